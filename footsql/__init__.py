@@ -1,0 +1,34 @@
+"""Football statistics in SQL. Start with `footsql.connect(path)`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from footsql.errors import Error
+
+if TYPE_CHECKING:
+    from footsql.database import Database, Result, connect
+    from footsql.engine import Engine, Source
+    from footsql.models.fit import Fit
+    from footsql.models.registry import model_type, table_function
+    from footsql.models.saved import Model
+
+__all__ = ["Database", "Engine", "Error", "Fit", "Model", "Result", "Source", "connect", "model_type", "table_function"]
+
+# Imported on first use, so that `footsql --help` starts at once.
+_HOMES = {
+    "Database": "footsql.database",
+    "Result": "footsql.database",
+    "connect": "footsql.database",
+    "Engine": "footsql.engine",
+    "Source": "footsql.engine",
+    "Fit": "footsql.models.fit",
+    "Model": "footsql.models.saved",
+    "model_type": "footsql.models.registry",
+    "table_function": "footsql.models.registry",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'footsql' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

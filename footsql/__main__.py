@@ -1,0 +1,3 @@
+from footsql.cli import main
+
+main()

@@ -1,0 +1,59 @@
+"""What every command shares: the database, and the way notes and progress reach the user."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from footsql.database import Database
+
+_QUIET_SECONDS = 1.0
+
+
+def database_path() -> str:
+    return str(click.get_current_context().find_root().params["db"])
+
+
+@contextmanager
+def open_database(path: str | None = None) -> Iterator["Database"]:
+    from footsql.database import connect
+
+    with connect(path or database_path()) as db:
+        db.engine.on_progress = progress.show
+        try:
+            yield db
+        finally:
+            progress.clear()
+
+
+def say(lines: Iterable[str]) -> None:
+    """Write notes to stderr, which keeps stdout for results."""
+    progress.clear()
+    for line in lines:
+        click.echo(line, err=True)
+
+
+class _Progress:
+    """One line on a terminal that a long job keeps rewriting. Short jobs never show it."""
+
+    def __init__(self) -> None:
+        self.since: float | None = None
+        self.width = 0
+
+    def show(self, message: str) -> None:
+        self.since = self.since or time.monotonic()
+        if time.monotonic() - self.since > _QUIET_SECONDS and sys.stderr.isatty():
+            click.echo(f"\r{message[:79]:{self.width}}", err=True, nl=False)
+            self.width = len(message[:79])
+
+    def clear(self) -> None:
+        if self.width:
+            click.echo(f"\r{'':{self.width}}\r", err=True, nl=False)
+        self.since, self.width = None, 0
+
+
+progress = _Progress()

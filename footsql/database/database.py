@@ -1,0 +1,96 @@
+"""The Python API. Each command of the command line is a thin wrapper on the method of its name."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from types import TracebackType
+from typing import Any, Self
+
+import duckdb
+
+from footsql.database.expansion import expand
+from footsql.database.failures import plain_errors
+from footsql.database.loading import Loading
+from footsql.database.migrations import migrate
+from footsql.database.opening import open_file
+from footsql.database.result import Result
+from footsql.database.running import run
+from footsql.engine import Engine
+from footsql.errors import SQLError
+from footsql.sql.parameters import Parameters
+from footsql.sql.statements import Statement, statements
+
+DEFAULT_PATH = "footsql.duckdb"
+
+
+class Database(Loading):
+    """One connection to a footsql database. Use it from one thread at a time; `session()` gives another."""
+
+    def __init__(
+        self, connection: duckdb.DuckDBPyConnection, path: str, guard: Callable[[str], None] | None = None
+    ) -> None:
+        self.path = path
+        self.engine = Engine(connection, expand, guard)
+        self.migrated: list[str] = []
+
+    def sql(self, text: str, params: Parameters = None) -> Result:
+        """Run one or more statements and return the last one's result, with the notes of them all."""
+        results = [result.keep() for result in self.stream(text, params)]
+        if not results:
+            raise SQLError("There is no statement to run.")
+        results[-1].notes = [note for result in results for note in result.notes]
+        return results[-1]
+
+    def stream(self, text: str, params: Parameters = None) -> Iterator[Result]:
+        """Yield each statement's result. A query runs as it is read, so read it before taking the next.
+
+        As in DuckDB, the parameters belong to the last statement.
+        """
+        found = list(statements(text))
+        for statement in found:
+            yield self.run(statement, params if statement is found[-1] else None)
+
+    def run(self, statement: Statement, params: Parameters = None) -> Result:
+        """Run one statement. A query runs as its result is read."""
+        return run(self.engine, statement, params)
+
+    def register(self, name: str, data: Any) -> None:
+        """Let this connection's SQL read a DataFrame or an Arrow table as `name`. Nothing is stored."""
+        with plain_errors():
+            self.engine.connection.register(name, data)
+
+    def session(self, guard: Callable[[str], None] | None = None) -> "Database":
+        """Return another connection to the same database. `guard` sees each piece of user SQL before it runs."""
+        with plain_errors():
+            return Database(self.engine.connection.cursor(), self.path, guard)
+
+    def interrupt(self) -> None:
+        """Cancel the running statement, from another thread."""
+        self.engine.interrupt()
+
+    def close(self) -> None:
+        with plain_errors():
+            self.engine.connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self.close()
+
+
+def connect(
+    path: str | os.PathLike[str] | None = None, *, read_only: bool = False, settings: Mapping[str, Any] | None = None
+) -> Database:
+    """Open a database, making or upgrading it as needed.
+
+    The default path is `$FOOTSQL_DB`, else `footsql.duckdb`; `:memory:` keeps nothing. `settings` are DuckDB's.
+    """
+    name = os.fspath(path or os.environ.get("FOOTSQL_DB") or DEFAULT_PATH)
+    database = Database(open_file(name, read_only, settings or {}), name)
+    try:
+        with plain_errors():
+            database.migrated = migrate(database.engine, name, read_only)
+    except BaseException:
+        database.close()
+        raise
+    return database

@@ -1,0 +1,62 @@
+"""Turns DuckDB's exceptions into footsql's, and finds the place in the user's SQL that they are about."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import duckdb
+
+from footsql.errors import DatabaseError, Error, SQLError
+from footsql.sql.statements import Statement
+
+_POINTER = re.compile(r"\n+(LINE \d+: )(.*)\n( *)\^+\s*$")
+_NAMED = re.compile(r'(?:Referenced (?:column|table)|column named|with name|at or near) "?([^"\s]+)')
+
+
+@contextmanager
+def plain_errors(statement: Statement | None = None) -> Iterator[None]:
+    """Let only `footsql.Error` out, pointing into `statement` where the place is known."""
+    try:
+        try:
+            yield
+        except BrokenPipeError:
+            raise
+        except (duckdb.Error, OSError) as cause:  # Arrow reports a query that fails midway as an OSError
+            raise _translate(cause, statement.text if statement else "") from cause
+        except RecursionError:
+            raise SQLError("The statement is nested too deeply. Split it into views.") from None
+        except MemoryError:
+            raise Error("Out of memory. Use fewer rows, terms or groups.") from None
+        except RuntimeError as error:
+            if isinstance(error.__cause__, KeyboardInterrupt):  # DuckDB's wrapping of Ctrl-C
+                raise KeyboardInterrupt from None
+            raise
+    except Error as error:
+        if statement and error.script is None:
+            _locate(error, statement)
+        raise
+
+
+def _translate(cause: Exception, text: str) -> Error:
+    message = str(cause)
+    if "No space left on device" in message or "File too large" in message:
+        return DatabaseError(f"The disk is full, so the change was not saved. Free some space and retry. ({message})")
+    offset = None
+    if pointer := _POINTER.search(message):
+        message = message[: pointer.start()]
+        # DuckDB quotes the SQL that ran, which is the user's only outside our own calls.
+        quoted, column = pointer[2], len(pointer[3]) - len(pointer[1])
+        head, tail = quoted[:column].removeprefix("..."), quoted[column:].removesuffix("...")
+        if (found := text.find(head + tail)) >= 0:
+            offset = found + len(head)
+    named = _NAMED.search(message)
+    return SQLError(message, about=named[1] if named else None, offset=offset)
+
+
+def _locate(error: Error, statement: Statement) -> None:
+    if error.offset is None and error.about:
+        found = re.search(rf"(?<!\w){re.escape(error.about)}(?!\w)", statement.text, re.IGNORECASE)
+        error.offset = found.start() if found else None
+    if error.offset is not None:
+        error.offset = statement.offset + min(error.offset, len(statement.text))
+    error.script = statement.script

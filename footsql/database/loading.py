@@ -1,0 +1,7 @@
+"""The loading methods of `Database`."""
+
+from footsql.engine import Engine
+
+
+class Loading:
+    engine: Engine

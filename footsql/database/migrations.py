@@ -1,0 +1,50 @@
+"""Brings a database up to this version's format, by the numbered SQL files in `migrations/`."""
+
+from pathlib import Path
+
+from footsql.engine import Engine
+from footsql.errors import DatabaseError
+from footsql.resources import bundled
+
+_LEDGER = """
+    CREATE SCHEMA IF NOT EXISTS footsql_meta;
+    CREATE TABLE IF NOT EXISTS footsql_meta.migrations (
+        version INTEGER NOT NULL, name VARCHAR NOT NULL, applied_at TIMESTAMP NOT NULL
+    );
+"""
+
+
+def migration_files() -> dict[int, Path]:
+    return {int(file.name.split("_")[0]): file for file in sorted(bundled("migrations").glob("*.sql"))}
+
+
+def format_version(engine: Engine, path: str) -> int:
+    """Return the number of the last migration applied: 0 for an empty file."""
+    tables = engine.execute("SELECT schema_name, table_name FROM duckdb_tables() WHERE NOT temporary")
+    if ("footsql_meta", "migrations") in tables:
+        return int(engine.execute("SELECT max(version) FROM footsql_meta.migrations")[0][0] or 0)
+    if tables or engine.execute("SELECT 1 FROM duckdb_views() WHERE NOT internal AND NOT temporary"):
+        raise DatabaseError(
+            f"{path} is a DuckDB file, but not a footsql database. It was left as it is: give --db a new path, "
+            "and ATTACH this file there to use its tables."
+        )
+    return 0
+
+
+def migrate(engine: Engine, path: str, read_only: bool) -> list[str]:
+    """Apply each pending migration in a transaction of its own, and return their names."""
+    files = migration_files()
+    version, newest = format_version(engine, path), max(files)
+    if version > newest:
+        raise DatabaseError(
+            f"{path} was written by a newer footsql (format {version}; this one reads up to {newest}). "
+            "It was left as it is: upgrade footsql to open it."
+        )
+    pending = {number: file for number, file in files.items() if number > version}
+    if pending and read_only:
+        raise DatabaseError(f"{path} has an older format. Run `footsql migrate` on it first.")
+    for number, file in pending.items():
+        with engine.transaction():
+            engine.execute(_LEDGER + file.read_text(encoding="utf-8"))
+            engine.execute("INSERT INTO footsql_meta.migrations VALUES (?, ?, now())", [number, file.stem])
+    return [file.stem for file in pending.values()]

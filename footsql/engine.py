@@ -1,0 +1,117 @@
+"""One DuckDB connection, as loaders, models and plug-ins see it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from footsql.errors import SQLError
+from footsql.sql.parameters import Parameters
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_serial = count(1)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table, view or query that was passed to a function. In an f-string it is a bracketed query."""
+
+    query: str
+
+    def __str__(self) -> str:
+        return f"({self.query}\n)"  # the line break ends any comment
+
+
+class Engine:
+    """Runs SQL and collects the notes of the current statement.
+
+    SQL that holds any of a user's SQL goes through `query`, so that the server's guard sees what finally runs.
+    `execute` is for footsql's own SQL.
+    """
+
+    def __init__(
+        self,
+        connection: duckdb.DuckDBPyConnection,
+        expand: Callable[["Engine", str], str],
+        guard: Callable[[str], None] | None = None,
+    ) -> None:
+        self.connection = connection
+        self.guard = guard
+        self.notes: list[str] = []
+        self.on_progress: Callable[[str], None] = lambda message: None
+        self._expand = expand
+        self._registered: list[str] = []
+        self._interrupted = False
+
+    def query(self, sql: str, params: Parameters = None) -> duckdb.DuckDBPyRelation:
+        """Return a lazy relation for a query. Any other statement runs at once."""
+        if self.guard:
+            self.guard(sql)
+        return self.connection.sql(sql, params=params)
+
+    def execute(self, sql: str, params: Parameters = None) -> list[tuple[Any, ...]]:
+        return self.connection.execute(sql, params).fetchall()
+
+    def df(self, sql: str, params: Parameters = None) -> "pd.DataFrame":
+        """Run a query, which may call footsql's functions, and return its rows."""
+        return self.query(self.source(sql).query, params).df()
+
+    def source(self, query: str) -> Source:
+        """Turn a query that may call footsql's functions into one that DuckDB can run."""
+        return Source(self._expand(self, query))
+
+    def register(self, data: Any) -> str:
+        """Return a table name for a DataFrame or an Arrow table. It lasts until the next statement."""
+        name = f"footsql_rows_{next(_serial)}"
+        self.connection.register(name, data)
+        self._registered.append(name)
+        return name
+
+    def note(self, text: str) -> None:
+        """Tell the user something about the result, such as rows left out."""
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def progress(self, message: str) -> None:
+        """Say how far a long job is. This is also where a cancelled job stops."""
+        if self._interrupted:
+            raise SQLError("The statement was cancelled.") from duckdb.InterruptException()
+        self.on_progress(message)
+
+    def interrupt(self) -> None:
+        """Cancel the running statement, from another thread."""
+        self._interrupted = True
+        self.connection.interrupt()
+
+    def reset(self) -> None:
+        """Forget the previous statement's notes and registered rows."""
+        self.notes, self._interrupted = [], False
+        with suppress(duckdb.Error):  # an aborted transaction cannot drop them yet
+            while self._registered:
+                self.connection.unregister(self._registered[-1])
+                self._registered.pop()
+
+    def in_transaction(self) -> bool:
+        # Outside a transaction each statement gets a new id.
+        return self.execute("SELECT current_transaction_id()") == self.execute("SELECT current_transaction_id()")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Make a block whole or absent. Inside an open transaction it joins that one, and a failure aborts it."""
+        joined = self.in_transaction()
+        if not joined:
+            self.execute("BEGIN")
+        try:
+            yield
+            if not joined:
+                self.execute("COMMIT")
+        except BaseException:
+            with suppress(duckdb.Error):
+                # There is no SAVEPOINT, so half a change must never reach the caller's COMMIT.
+                self.execute("SELECT error('abort')" if joined else "ROLLBACK")
+            raise

@@ -1,0 +1,57 @@
+"""Every error that footsql raises. A message names the cause and, where there is one, the fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class Error(Exception):
+    """The base of all footsql errors.
+
+    `about` is the piece of the user's SQL that is at fault, such as a name. The statement runner turns it
+    into `offset`, and the message then shows the line and column.
+    """
+
+    def __init__(self, message: str, *, about: str | None = None, offset: int | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.about = about
+        self.offset = offset
+        self.script: str | None = None
+
+    def __str__(self) -> str:
+        if self.script is None or self.offset is None:
+            return self.message
+        start = self.script.rfind("\n", 0, self.offset) + 1
+        number, column = self.script.count("\n", 0, start) + 1, self.offset - start
+        skipped = max(0, column - 70)
+        shown = self.script[start + skipped : start + skipped + 110].split("\n")[0].replace("\t", " ")
+        return f"{self.message}\nAt line {number}, column {column + 1}:\n  {shown}\n  {' ' * (column - skipped)}^"
+
+
+class SQLError(Error):
+    """A statement is malformed, or DuckDB refused it. DuckDB's own exception is the `__cause__`."""
+
+
+class ModelError(Error):
+    """A formula, an option or the data does not allow the fit or the function."""
+
+
+class LoadError(Error):
+    """A file cannot be loaded."""
+
+
+class DatabaseError(Error):
+    """The database file cannot be opened or written."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """Return ' Did you mean ...?' for the nearest known name, or nothing if none is near."""
+    spellings = {candidate.lower(): candidate for candidate in known}
+    near = get_close_matches(name.lower(), spellings, n=1, cutoff=0.6)
+    return f" Did you mean '{spellings[near[0]]}'?" if near else ""
+
+
+def counted(count: float, noun: str) -> str:
+    """Return '1 row' or '1,200 rows'."""
+    plural = noun + ("es" if noun.endswith(("ch", "s")) else "s")
+    return f"{count:,.0f} {noun if count == 1 else plural}"

@@ -1,0 +1,9 @@
+"""Finds the folders that ship with footsql."""
+
+from pathlib import Path
+
+
+def bundled(folder: str) -> Path:
+    """Return `migrations` or `data`: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder

@@ -1,0 +1,57 @@
+"""Writes names and values into SQL, so that a user's text stays text."""
+
+import datetime
+import math
+from collections.abc import Mapping
+from decimal import Decimal
+from numbers import Integral, Real
+from uuid import UUID
+
+from footsql.errors import SQLError
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(value: object) -> str:
+    """Return SQL for a Python value. A float reads back as the same DOUBLE."""
+    match value:
+        case None:
+            return "NULL"
+        case bool():
+            return "true" if value else "false"
+        case str():
+            quoted = "'" + value.replace("'", "''") + "'"
+            return "(" + quoted.replace("\0", "' || chr(0) || '") + ")" if "\0" in value else quoted
+        case Integral():
+            return f"({value})" if int(value) < 0 else str(value)
+        case Decimal() if value.is_finite():
+            return f"({value:f})"
+        case Real() | Decimal():
+            return _double(float(value))
+        case datetime.datetime():
+            return f"{'TIMESTAMPTZ' if value.tzinfo else 'TIMESTAMP'} '{value.isoformat(' ')}'"
+        case datetime.date():
+            return f"DATE '{value.isoformat()}'"
+        case datetime.time():
+            return f"{'TIMETZ' if value.tzinfo else 'TIME'} '{value.isoformat()}'"
+        case datetime.timedelta():
+            return f"INTERVAL '{value.days} days {value.seconds} seconds {value.microseconds} microseconds'"
+        case UUID():
+            return f"UUID '{value}'"
+        case bytes():
+            return f"from_hex('{value.hex()}')"
+        case list() | tuple():
+            return "[" + ", ".join(map(literal, value)) + "]"
+        case Mapping():
+            return "{" + ", ".join(f"{literal(str(key))}: {literal(item)}" for key, item in value.items()) + "}"
+    raise SQLError(f"A {type(value).__name__} cannot be used as a value in SQL. Pass text, a number, a date or a list.")
+
+
+def _double(value: float) -> str:
+    if not math.isfinite(value):
+        return f"CAST('{value}' AS DOUBLE)"
+    # Without an exponent DuckDB would read a DECIMAL.
+    digits = repr(value) if "e" in repr(value) else f"{value!r}e0"
+    return f"({digits})" if digits.startswith("-") else digits

@@ -1,0 +1,1 @@
+-- Matches, shots and players.
