@@ -1,0 +1,226 @@
+"""Simulates the sample league and writes it in the providers' layouts. Run `python data/generate.py [FOLDER]`."""
+
+import csv
+import math
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from itertools import count
+from pathlib import Path
+from random import Random
+
+SEED = 1
+# Each club's attack and defence, as logs of the factor on chances made and allowed.
+CLUBS = {
+    "Aldermoor": (0.34, -0.30), "Brackwater City": (0.27, -0.20), "Cinderby Rovers": (0.16, -0.16),
+    "Dunmarrow": (0.14, 0.02), "Eastwold United": (0.02, -0.10), "Fernhollow": (0.03, 0.04),
+    "Gullhaven Town": (-0.06, -0.02), "Harrowmere": (-0.04, 0.12), "Ivelstoke Athletic": (-0.15, 0.05),
+    "Juniper Vale": (-0.16, 0.15), "Kestrel Bay": (-0.22, 0.18), "Larkspur Wanderers": (-0.32, 0.28),
+}  # fmt: skip
+PROMOTED, RELEGATED = ("Marlpit Albion", (-0.18, 0.16)), "Larkspur Wanderers"
+ROUNDS_PLAYED = {2022: 22, 2023: 22, 2024: 14}  # of 22: the last season is in progress
+DETAILED = 2023  # the season that also has shots, players and passes
+FIRST_NAMES = "Abel Bruno Cato Dario Emil Fabian Gil Hugo Ivo Joël Kit Luka Milo Nico Otto Pau Rui Sami Teo Wim"
+STEMS = "Ash Bram Cal Dray Elm Fen Gar Hal Ken Lind Mor Nor Oak Pen Quen Red Sel Tarn Ul Ver Wen Yar"
+ENDINGS = "berg brook combe dahl ez field holt ini ley mont ovic quist rick sen thorpe"
+SQUAD = ["GK"] * 2 + ["DF"] * 7 + ["DF,MF"] + ["MF"] * 6 + ["MF,FW", "FW,MF"] + ["FW"] * 4
+SHOOTING = {"GK": 0.0, "DF": 1.0, "MF": 2.5, "FW": 6.0}
+BODY_TAGS = {"left_foot": 401, "right_foot": 402, "head_or_body": 403}
+
+Row = dict[str, object]
+random = Random(SEED)
+ids = count(1001)
+
+
+@dataclass
+class Player:
+    id: int
+    name: str
+    position: str
+    age: int
+    minutes: int
+    goals: int = 0
+    assists: int = 0
+
+
+@dataclass
+class Shot:
+    second: float  # since kick-off
+    x: int  # Wyscout's units: 0 to 100 each way
+    y: int
+    kind: str
+    body: str
+    counter: bool
+    goal: bool
+    on_target: bool
+
+
+def poisson(mean: float) -> int:
+    events, clock = 0, random.expovariate(1)
+    while clock < mean:
+        events, clock = events + 1, clock + random.expovariate(1)
+    return events
+
+
+def squad() -> list[Player]:
+    """Minutes peak at the age of 28."""
+    players = []
+    for position in SQUAD:
+        age = round(random.triangular(17, 38, 25))
+        minutes = round(min(1980, max(5, random.gauss(1180 - 9.5 * (age - 28) ** 2, 380))))
+        first, stem, ending = (random.choice(words.split()) for words in (FIRST_NAMES, STEMS, ENDINGS))
+        players.append(Player(next(ids), f"{first} {stem}{ending}", position, age, minutes))
+    return players
+
+
+def take_shot(second: float, rebound: bool = False) -> Shot:
+    kind = "Shot" if rebound else random.choices(["Shot", "Free kick shot", "Penalty"], [95, 3.8, 1.2])[0]
+    header = kind == "Shot" and random.random() < 0.17
+    counter = kind == "Shot" and not header and not rebound and random.random() < 0.08
+    if kind == "Penalty":
+        depth, side = 10.5, 0.0
+    elif kind == "Free kick shot":
+        depth, side = random.uniform(18, 30), random.gauss(0, 10)
+    elif header or rebound:
+        depth, side = random.gammavariate(6, 1.4), random.gauss(0, 4.5)
+    else:
+        depth, side = random.gammavariate(4.5, 3.7), random.gauss(0, 10)
+    x, y = min(99, max(55, round(100 - depth / 1.05))), min(97, max(3, round(50 + side / 0.68)))
+    depth, side = (100 - x) * 1.05, (y - 50) * 0.68
+    distance = math.hypot(depth, side)
+    angle = math.atan2(7.32 * depth, distance**2 - 3.66**2)
+    logit = -1.15 + 1.45 * angle - 0.11 * distance - 0.95 * header + 0.55 * counter + 0.5 * rebound
+    goal = random.random() < (0.77 if kind == "Penalty" else 1 / (1 + math.exp(-logit)))
+    body = "head_or_body" if header else random.choices(["right_foot", "left_foot"], [62, 38])[0]
+    return Shot(second, x, y, kind, body, counter, goal, goal or random.random() < 0.27)
+
+
+def attack(chances: float) -> list[Shot]:
+    shots = []
+    for _ in range(max(1, poisson(chances))):
+        shots.append(take_shot(2700 * random.randrange(2) + random.uniform(20, 2690)))
+        if not shots[-1].goal and random.random() < 0.06:
+            shots.append(take_shot(shots[-1].second + random.uniform(1, 4), rebound=True))
+    return shots
+
+
+def odds(home_chances: float, away_chances: float) -> Row:
+    """A bookmaker who nearly knows the true rates, and keeps a margin of 3%."""
+    rates = [0.125 * chances * random.lognormvariate(0, 0.05) for chances in (home_chances, away_chances)]
+    home, away = ([math.exp(-rate) * rate**goals / math.factorial(goals) for goals in range(15)] for rate in rates)
+    chance = dict.fromkeys(["PSCH", "PSCD", "PSCA", "PC>2.5", "PC<2.5"], 0.0)
+    for scored, p in enumerate(home):
+        for conceded, q in enumerate(away):
+            chance["PSCH" if scored > conceded else "PSCD" if scored == conceded else "PSCA"] += p * q
+            chance["PC>2.5" if scored + conceded > 2 else "PC<2.5"] += p * q
+    return {market: f"{max(1.01, 1 / (1.03 * p)):.2f}" for market, p in chance.items()}
+
+
+def schedule(year: int, clubs: list[str]) -> Iterator[tuple[int, date, str, str]]:
+    """A double round-robin by the circle method, with a round every 12 days or so."""
+    ring, rounds = random.sample(clubs, len(clubs)), len(clubs) - 1
+    saturday = date(year, 8, 10) + timedelta((5 - date(year, 8, 10).weekday()) % 7)
+    for number in range(2 * rounds):
+        for index in range(len(ring) // 2):
+            pair = (ring[index], ring[-1 - index])
+            home, away = pair if number % 2 else pair[::-1]
+            yield number + 1, saturday + timedelta(weeks=number * 9 // 5, days=index // 4), home, away
+        ring = [ring[0], ring[-1], *ring[1:-1]]
+
+
+def result_row(day: date, home: str, away: str, shots: list[list[Shot]]) -> Row:
+    goals = [sum(shot.goal for shot in side) for side in shots]
+    fouls = [poisson(11), poisson(12)]
+    statistics = {
+        "S": [len(side) for side in shots],
+        "ST": [sum(shot.on_target for shot in side) for side in shots],
+        "F": fouls,
+        "C": [poisson(2 + len(side) / 4) for side in shots],
+        "Y": [poisson(committed / 6.5) for committed in fouls],
+        "R": [poisson(committed / 170) for committed in fouls],
+    }
+    return {
+        "Div": "SIM", "Date": f"{day:%d/%m/%Y}", "HomeTeam": home, "AwayTeam": away, "FTHG": goals[0], "FTAG": goals[1],
+        "FTR": "H" if goals[0] > goals[1] else "D" if goals[0] == goals[1] else "A",
+        "Referee": random.choice(["A Whistler", "B Cardew", "C Linesworth", "D Tolland", "E Marchbank", "F Penhale"]),
+        **{side + name: pair[index] for name, pair in statistics.items() for index, side in enumerate("HA")},
+    }  # fmt: skip
+
+
+def shot_row(shot: Shot, match: Row, players: list[Player]) -> Row:
+    weights = [player.minutes * SHOOTING[player.position[:2]] for player in players]
+    shooter, passer = random.choices(players, weights, k=2)
+    shooter.goals += shot.goal
+    passer.assists += shot.goal and shot.kind == "Shot" and passer is not shooter
+    tags = [101] * shot.goal + [1901] * shot.counter + [BODY_TAGS[shot.body], 1801 if shot.on_target else 1802]
+    return {
+        "event_id": next(ids), **match, "player_id": shooter.id, "player": shooter.name,
+        "period": "1H" if shot.second < 2700 else "2H", "second": f"{shot.second % 2700:.2f}", "x": shot.x, "y": shot.y,
+        "sub_event": shot.kind, "body_part": shot.body, "counter_attack": int(shot.counter), "goal": int(shot.goal),
+        "tags": " ".join(map(str, tags)),
+    }  # fmt: skip
+
+
+def passes_row(match: Row, gameweek: int, chances: float, ours: list[Shot], theirs: list[Shot]) -> Row:
+    passes = round(430 * (chances / 11) ** 0.7 * random.lognormvariate(0, 0.1))
+    return {
+        **match, "gameweek": gameweek, "passes": passes, "passes_accurate": round(passes * random.uniform(0.74, 0.88)),
+        "shots": len(ours), "goals": sum(shot.goal for shot in ours), "goals_against": sum(shot.goal for shot in theirs),
+    }  # fmt: skip
+
+
+def player_rows(squads: dict[str, list[Player]]) -> list[Row]:
+    everyone = sorted(((player, club) for club in squads for player in squads[club]), key=lambda pair: pair[0].name)
+    rows: list[Row] = [
+        {
+            "Rk": rank, "Player": player.name, "Pos": player.position, "Squad": club, "Age": player.age,
+            "Born": DETAILED - player.age, "MP": min(22, math.ceil(player.minutes / 72)), "Min": player.minutes,
+            "90s": f"{player.minutes / 90:.1f}", "Gls": player.goals, "Ast": player.assists,
+        }
+        for rank, (player, club) in enumerate(everyone, 1)
+    ]  # fmt: skip
+    rows[-1].update(Age="", Born="")  # real exports have such rows
+    return rows
+
+
+def write(path: Path, rows: list[Row]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def write_season(folder: Path, year: int, clubs: dict[str, tuple[float, float]]) -> None:
+    season, squads = f"{year}-{(year + 1) % 100}", {club: squad() for club in clubs}
+    results, shots, passes = [], [], []
+    for gameweek, day, home, away in schedule(year, list(clubs)):
+        if gameweek > ROUNDS_PLAYED[year]:
+            break
+        chances = [12.3 * math.exp(clubs[home][0] + clubs[away][1]), 9.9 * math.exp(clubs[away][0] + clubs[home][1])]
+        taken = [attack(chances[0]), attack(chances[1])]
+        results.append(result_row(day, home, away, taken) | odds(*chances))
+        fixture: Row = {"match_id": next(ids), "date": day, "competition": "SIM", "season": season}
+        for index, (team, opponent, side) in enumerate([(home, away, "home"), (away, home, "away")]):
+            match = fixture | {"team": team, "opponent": opponent, "side": side}
+            shots += [shot_row(shot, match, squads[team]) for shot in sorted(taken[index], key=lambda s: s.second)]
+            passes.append(passes_row(match, gameweek, chances[index], taken[index], taken[1 - index]))
+    write(folder / "seasons" / f"{season}.csv", results)
+    if year == DETAILED:
+        write(folder / "shots.csv", shots)
+        write(folder / "passes.csv", passes)
+        write(folder / "players.csv", player_rows(squads))
+
+
+def main(folder: Path) -> None:
+    for year in ROUNDS_PLAYED:
+        clubs = dict(CLUBS)
+        if year == max(ROUNDS_PLAYED):
+            del clubs[RELEGATED]
+            clubs[PROMOTED[0]] = PROMOTED[1]
+        write_season(folder, year, clubs)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent)
