@@ -3,6 +3,9 @@
 CREATE SEQUENCE footsql_meta.load_ids;
 CREATE SEQUENCE footsql_meta.typed_ids;  -- for rows that are inserted in SQL; a loaded row's id is a hash
 
+-- Every load first updates this row, so that two can never run side by side.
+CREATE TABLE footsql_meta.load_turn AS SELECT 0::BIGINT AS turn;
+
 CREATE TABLE loads (
     load_id INTEGER PRIMARY KEY,
     kind VARCHAR NOT NULL,
@@ -278,6 +281,13 @@ SELECT league, season,
 FROM totals LEFT JOIN head_to_head USING (league, season, team)
 ORDER BY league, season, position;
 
+CREATE VIEW unlinked_matches AS
+SELECT match_id, provider, provider_match_id, league, season, match_date,
+       min(least(team, opponent)) AS team, nullif(max(greatest(team, opponent)), min(least(team, opponent))) AS opponent,
+       count(*) AS shots
+FROM shots ANTI JOIN matches USING (match_id)
+GROUP BY match_id, provider, provider_match_id, league, season, match_date;
+
 -- The one definition of a shot's features, for real shots and made-up ones.
 CREATE MACRO footsql_meta.features_of(source) AS TABLE
 SELECT shot_id, match_id, provider_match_id, league, season, match_date, team, opponent, is_home, player, player_id,
@@ -502,6 +512,17 @@ COMMENT ON COLUMN league_table.goals_against IS 'Goals conceded.';
 COMMENT ON COLUMN league_table.goal_difference IS 'Goals scored less goals conceded.';
 COMMENT ON COLUMN league_table.adjustment IS 'The sum of its point_adjustments.';
 COMMENT ON COLUMN league_table.points IS 'Points, with the adjustment.';
+
+COMMENT ON VIEW unlinked_matches IS 'One row for each provider''s match whose shots are linked to no row of matches.';
+COMMENT ON COLUMN unlinked_matches.match_id IS 'The id that its shots have for now.';
+COMMENT ON COLUMN unlinked_matches.provider IS 'Whose data it is.';
+COMMENT ON COLUMN unlinked_matches.provider_match_id IS 'The provider''s id of the match.';
+COMMENT ON COLUMN unlinked_matches.league IS 'The league''s code, such as E0.';
+COMMENT ON COLUMN unlinked_matches.season IS 'Such as 2021-22, or 2021 in a calendar-year league.';
+COMMENT ON COLUMN unlinked_matches.match_date IS 'The day of the match.';
+COMMENT ON COLUMN unlinked_matches.team IS 'One of the teams.';
+COMMENT ON COLUMN unlinked_matches.opponent IS 'The other team.';
+COMMENT ON COLUMN unlinked_matches.shots IS 'How many shots it has.';
 
 COMMENT ON VIEW shot_features IS 'Shots from one provider per match, less own goals and shoot-outs.';
 COMMENT ON COLUMN shot_features.shot_id IS 'Identifies the shot.';

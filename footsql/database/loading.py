@@ -1,7 +1,68 @@
-"""The loading methods of `Database`."""
+"""The loading methods of `Database`. Each takes paths, folders, patterns, URLs and DataFrames, or lists of them.
 
+They return one `Load` a file. If some files are bad, the others are loaded and then a `LoadError` names the bad ones.
+"""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from footsql.database.failures import plain_errors
 from footsql.engine import Engine
+
+if TYPE_CHECKING:
+    from footsql.load.report import Load
 
 
 class Loading:
     engine: Engine
+
+    def load_seasons(self, *files: Any, league: str | None = None, season: str | None = None) -> list["Load"]:
+        """Load football-data.co.uk season files into `matches`."""
+        from footsql.load.loader import load_seasons
+
+        with plain_errors():
+            return load_seasons(self.engine, files, league, season)
+
+    def load_shots(
+        self,
+        *files: Any,
+        provider: str | None = None,
+        league: str | None = None,
+        season: str | None = None,
+        columns: Mapping[str, str] | None = None,
+    ) -> list["Load"]:
+        """Load shot files into `shots`. `columns` maps our names to the file's, as in {'x': 'ShotX'}."""
+        from footsql.load.loader import load_shots
+
+        with plain_errors():
+            return load_shots(self.engine, files, provider, league, season, columns or {})
+
+    def load_players(self, *files: Any, league: str | None = None, season: str | None = None) -> list["Load"]:
+        """Load FBref player-season exports into `player_seasons`."""
+        from footsql.load.loader import load_players
+
+        with plain_errors():
+            return load_players(self.engine, files, league, season)
+
+    def load_table(self, name: str, *files: Any) -> list["Load"]:
+        """Load any CSV or Parquet files into a table of their own."""
+        from footsql.load.loader import load_table
+
+        with plain_errors():
+            return load_table(self.engine, name, files)
+
+    def fetch(self, league: str, *seasons: str, base_url: str | None = None) -> list["Load"]:
+        """Download seasons from football-data.co.uk, or from a mirror at `base_url`, and load them."""
+        from footsql.load.fetching import addresses
+        from footsql.load.loader import labels_of
+
+        with plain_errors():
+            code = labels_of(self.engine).league_code(league)
+        return self.load_seasons(addresses(code, seasons, base_url))
+
+    def unload(self, load_id: int) -> str:
+        """Take one load back, as if it had never been made, and say what it was."""
+        from footsql.load.storing import unload
+
+        with plain_errors():
+            return unload(self.engine, load_id)

@@ -1,0 +1,215 @@
+"""Joins shots to matches, and picks one provider for each match.
+
+It always starts again from what the files said, so the order of loads does not matter and an unload undoes it.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from datetime import date
+
+import pyarrow as pa
+
+from footsql.engine import Engine
+from footsql.load.fixtures import Appearance, Schedule, learn_names
+from footsql.load.labels import KNOWN_LEAGUES
+from footsql.load.providers import PROVIDERS
+from footsql.load.sheet import key
+
+_COMPLETE = 0.6  # a provider with less than this share of another's shots in a match holds only a part of it
+_LINKED = {
+    "match_id": pa.int64(), "league": pa.string(), "season": pa.string(), "match_date": pa.date32(),
+    "team": pa.string(), "opponent": pa.string(), "is_preferred": pa.bool_(),
+}  # fmt: skip
+
+
+@dataclass
+class _Side:
+    """One team's shots in one of a provider's matches. The fields in `_LINKED` start as the file has them."""
+
+    provider: str
+    provider_match_id: str | None
+    provider_match_key: int
+    provider_team: str | None
+    is_home: bool | None
+    shots: int
+    goals: int
+    player_ids: list[str]
+    match_id: int
+    league: str | None
+    season: str | None
+    match_date: date | None
+    team: str | None
+    opponent: str | None
+    is_preferred: bool = True
+
+
+def link(engine: Engine) -> None:
+    engine.execute("""
+        DELETE FROM team_aliases a USING footsql_meta.learned_aliases b
+        WHERE a.alias = b.alias AND a.team = b.team AND a.league IS NOT DISTINCT FROM b.league;
+        DELETE FROM footsql_meta.learned_aliases;
+    """)
+    sides = _sides(engine)
+    if not sides:
+        return
+    groups: dict[tuple[str, str | None], list[_Side]] = defaultdict(list)
+    for side in sides:
+        groups[side.provider, side.league].append(side)
+    known = _known_matches(engine, sides)
+    aliases = engine.execute("SELECT alias, team, league FROM team_aliases ORDER BY league NULLS FIRST, alias, team")
+    learned: set[tuple[str, str, str | None]] = set()
+    for (_, league), group in groups.items():
+        engine.progress("Linking shots to matches")
+        # A league that nothing else is called, such as 'PL', says nothing about where to look.
+        anywhere = league not in KNOWN_LEAGUES and league not in known
+        leagues = list(known) if anywhere else [league, None]
+        schedule = Schedule(appearance for name in leagues for appearance in known.get(name, []))
+        given = {key(alias): team for alias, team, where in aliases if anywhere or where in leagues}
+        unlinked = _link_group(group, schedule, given)
+        if unlinked:  # other providers' shots of these matches can still join them
+            known[league if league in KNOWN_LEAGUES or league in known else None].extend(unlinked)
+        learned |= {
+            (side.provider_team, side.team, side.league)
+            for side in group
+            if side.team and side.provider_team not in (None, side.team) and key(side.provider_team) not in given
+        }  # type: ignore[misc]
+    _join_conversions(sides)
+    _prefer(sides)
+    _store(engine, sides, learned)
+
+
+def _sides(engine: Engine) -> list[_Side]:
+    rows = engine.execute("""
+        SELECT min(provider), min(provider_match_id), provider_match_key, provider_team, bool_or(is_home), count(*),
+               count(*) FILTER (is_goal AND NOT is_shootout), [min(player_id), max(player_id)],
+               provider_match_key, min(provider_league), min(provider_season), min(provider_date),
+               provider_team, min(provider_opponent)
+        FROM shots
+        WHERE provider_match_key IS NOT NULL AND coalesce(provider_team, provider_match_id) IS NOT NULL
+        GROUP BY provider_match_key, provider_team
+        ORDER BY list_position(?, min(provider)), min(provider_league), provider_match_key, provider_team
+    """, [list(PROVIDERS)])  # fmt: skip
+    return [_Side(*row) for row in rows]
+
+
+def _known_matches(engine: Engine, sides: list[_Side]) -> dict[str | None, list[Appearance]]:
+    days = sorted({side.match_date for side in sides if side.match_date})
+    rows = engine.execute("""
+        SELECT match_id, league, season, match_date, home_team, away_team, true, home_goals, away_goals
+        FROM matches
+        WHERE home_team IS NOT NULL AND away_team IS NOT NULL AND (league, season) IN (
+            SELECT league, season FROM matches
+            WHERE season IN (SELECT unnest($1::VARCHAR[])) OR match_date IN (SELECT unnest($2::DATE[]))
+        )
+        ORDER BY match_id
+    """, [list({side.season for side in sides}), days])  # fmt: skip
+    known: dict[str | None, list[Appearance]] = defaultdict(list)
+    for row in rows:
+        home = Appearance(*row)
+        known[home.league] += [home, home.other_side()]
+    return known
+
+
+def _link_group(group: list[_Side], schedule: Schedule, given: dict[str, str]) -> list[Appearance]:
+    """Link one provider's shots in one league, and return the appearances that found no match."""
+    appearances = _appearances(group)
+    teams = learn_names(appearances, schedule, given)
+    found: dict[int, Appearance] = {}
+    unlinked = []
+    for ours in appearances:
+        if ours.team in teams and (ours.opponent is None or ours.opponent in teams):
+            known = schedule.find(ours, teams[ours.team], teams.get(ours.opponent or ""))
+            if known:
+                found[ours.match_id] = known
+    for ours in appearances:
+        if ours.match_id not in found:
+            opponent = teams.get(ours.opponent or "", ours.opponent)
+            unlinked.append(replace(ours, team=teams.get(ours.team, ours.team), opponent=opponent))
+    for side in group:
+        side.team, side.opponent = (teams.get(name or "", name) for name in (side.team, side.opponent))
+        if known := found.get(side.provider_match_key):
+            side.match_id, side.match_date = known.match_id, known.day or side.match_date
+            side.league, side.season = known.league or side.league, known.season or side.season
+            if side.team:
+                is_first = key(side.team) == key(known.team)
+                side.team, side.opponent = (known.team, known.opponent) if is_first else (known.opponent, known.team)
+    return unlinked
+
+
+def _appearances(group: list[_Side]) -> list[Appearance]:
+    """Return both teams of each match, also one that has no shots in the file."""
+    matches: dict[int, list[_Side]] = defaultdict(list)
+    for side in group:
+        if side.team:
+            matches[side.match_id].append(side)
+    appearances = []
+    for first, *others in matches.values():
+        if len(others) <= 1 and first.team:
+            opponent, conceded = (others[0].team, others[0].goals) if others else (first.opponent, None)
+            match = (first.match_id, first.league, first.season, first.match_date)
+            ours = Appearance(*match, first.team, opponent, first.is_home, first.goals, conceded)
+            appearances += [ours, ours.other_side()] if opponent else [ours]
+    return appearances
+
+
+def _join_conversions(sides: list[_Side]) -> None:
+    """kloppy and SPADL convert another provider's data and keep its ids, but have no dates or names."""
+    originals: dict[tuple[str | None, ...], _Side] = {}
+    joined: dict[int, _Side] = {}
+    for side in sorted(sides, key=lambda side: side.match_date is None):
+        if side.provider_match_id and side.player_ids[0]:
+            original = originals.setdefault((side.provider_match_id, *side.player_ids), side)
+            if original.provider != side.provider and side.match_date is None:
+                joined[side.provider_match_key] = original
+                side.team, side.opponent = original.team, original.opponent
+    for side in sides:
+        if original := joined.get(side.provider_match_key):  # type: ignore[assignment]
+            side.match_id, side.match_date = original.match_id, original.match_date
+            side.league, side.season = original.league or side.league, original.season or side.season
+
+
+def _prefer(sides: list[_Side]) -> None:
+    matches: dict[int, list[_Side]] = defaultdict(list)
+    for side in sides:
+        matches[side.match_id].append(side)
+    for rivals in matches.values():
+        # One provider can hold a team's shots twice, from a file with ids and from one without.
+        fullest = {(side.provider, side.team): side for side in sorted(rivals, key=lambda side: side.shots)}
+        totals: Counter[str] = Counter()
+        for side in fullest.values():
+            totals[side.provider] += side.shots
+        best = next(side.provider for side in rivals if totals[side.provider] >= _COMPLETE * max(totals.values()))
+        for side in rivals:
+            kept = fullest.get((best, side.team))
+            side.is_preferred = kept is not None and kept.provider_match_key == side.provider_match_key
+
+
+def _store(engine: Engine, sides: list[_Side], learned: set[tuple[str, str, str | None]]) -> None:
+    types = {"provider_match_key": pa.int64(), "provider_team": pa.string(), **_LINKED}
+    links = pa.table({name: pa.array([getattr(side, name) for side in sides], types[name]) for name in types})
+    engine.execute(f"""
+        UPDATE shots SET {", ".join(f"{name} = new.{name}" for name in _LINKED)}
+        FROM {engine.register(links)} new
+        WHERE shots.provider_match_key = new.provider_match_key
+          AND shots.provider_team IS NOT DISTINCT FROM new.provider_team
+          AND hash({", ".join(f"shots.{name}" for name in _LINKED)}) <> hash({", ".join(f"new.{name}" for name in _LINKED)})
+    """)
+    rows = sorted(learned, key=str)
+    aliases = engine.register(pa.table({str(i): pa.array([row[i] for row in rows], pa.string()) for i in range(3)}))
+    for table in ("team_aliases", "footsql_meta.learned_aliases"):
+        engine.execute(f"INSERT INTO {table} FROM {aliases}")
+
+
+def time_shots(engine: Engine) -> None:
+    """Bring seconds_since_last_shot up to date."""
+    engine.execute("""
+        UPDATE shots SET seconds_since_last_shot = timed.seconds
+        FROM (
+            SELECT shot_id, seconds_since_last_shot AS stored, round(second - lag(second) OVER (
+                PARTITION BY provider_match_key, provider_team, period ORDER BY second, rowid
+            ), 6) AS seconds
+            FROM shots
+            WHERE provider_team IS NOT NULL AND period IS NOT NULL AND second IS NOT NULL AND NOT is_own_goal
+        ) timed
+        WHERE shots.shot_id = timed.shot_id AND timed.stored IS DISTINCT FROM timed.seconds
+    """)

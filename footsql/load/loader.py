@@ -1,0 +1,137 @@
+"""Runs a load: reads files on threads, stores them in order, and goes on past a bad one."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from footsql.engine import Engine
+from footsql.errors import LoadError, counted
+from footsql.load.files import File, find_files
+from footsql.load.grid import Grid, read_grid
+from footsql.load.labels import Labels, season_option
+from footsql.load.players import read_players
+from footsql.load.providers import named_provider
+from footsql.load.reading import Reading
+from footsql.load.report import FilesRefused, Load
+from footsql.load.seasons import read_seasons
+from footsql.load.sheet import key
+from footsql.load.shot_words import field_named
+from footsql.load.shots import read_shots
+from footsql.load.storing import Job, store
+from footsql.load.tables import read_table, typed_rows
+
+_BATCH_BYTES = 64_000_000  # files are held in memory, and committed, about this many bytes at a time
+
+
+def load_seasons(engine: Engine, sources: Iterable[Any], league: str | None, season: str | None) -> list[Load]:
+    labels = labels_of(engine, league, season)
+    return _run(engine, _job("seasons", "matches", labels), sources, partial(read_seasons, labels=labels))
+
+
+def load_players(engine: Engine, sources: Iterable[Any], league: str | None, season: str | None) -> list[Load]:
+    labels = labels_of(engine, league, season)
+    return _run(engine, _job("players", "player_seasons", labels), sources, partial(read_players, labels=labels))
+
+
+def load_shots(
+    engine: Engine,
+    sources: Iterable[Any],
+    provider: str | None,
+    league: str | None,
+    season: str | None,
+    columns: Mapping[str, str],
+) -> list[Load]:
+    labels = labels_of(engine, league, season)
+    named = named_provider(provider) if provider else None
+    renamed = {field_named(ours): theirs for ours, theirs in columns.items()}
+    job = _job("shots", "shots", labels, provider=named and named.name, columns=renamed)
+    return _run(engine, job, sources, partial(read_shots, labels=labels, provider=named, renamed=renamed))
+
+
+def load_table(engine: Engine, name: str, sources: Iterable[Any]) -> list[Load]:
+    return _run(engine, Job("table", name, {}), sources, read_table)
+
+
+def labels_of(engine: Engine, league: str | None = None, season: str | None = None) -> Labels:
+    aliases = engine.execute("SELECT alias, league FROM league_aliases")
+    leagues = engine.execute("SELECT DISTINCT league FROM matches WHERE league IS NOT NULL")
+    teams = engine.execute("SELECT DISTINCT unnest([home_team, away_team]) FROM matches ORDER BY ALL")
+    return Labels(
+        league.strip() if league else None,
+        season_option(str(season)) if season else None,
+        {key(code): code for (code,) in leagues} | {key(alias): code for alias, code in aliases},
+        {team.lower(): team for (team,) in teams if team},
+    )
+
+
+def _job(kind: str, table: str, labels: Labels, **more: Any) -> Job:
+    options = {"league": labels.league, "season": labels.season, **more}
+    return Job(kind, table, {name: value for name, value in options.items() if value})
+
+
+def _run(engine: Engine, job: Job, sources: Iterable[Any], read: Callable[[Grid], Reading]) -> list[Load]:
+    engine.reset()
+    files = list(find_files(sources))
+    if not files:
+        raise LoadError("There is nothing to load. Give a path, a folder, a pattern, a URL or a DataFrame.")
+    loads: list[Load] = []
+    refusals: list[str] = []
+    pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+    try:
+        for batch in _batches(files):
+            readings: list[Reading] = []
+            for file, future in [(file, pool.submit(_read, file, job, read)) for file in batch]:
+                done = len(loads) + len(refusals) + len(readings)
+                engine.progress(f"Reading {done + 1:,} of {counted(len(files), 'file')}: {file.name}")
+                try:
+                    readings.append(future.result())
+                except LoadError as error:
+                    refusals.append(f"{file.name}: {error.message}")
+            loads += store(engine, job, readings) if readings else []
+            engine.reset()  # lets go of the rows
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    if refusals:
+        raise FilesRefused(refusals, loads)
+    return loads
+
+
+def _batches(files: list[File]) -> Iterator[list[File]]:
+    batch: list[File] = []
+    size = 0
+    for file in files:
+        if batch and size + file.size() > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+        batch.append(file)
+        size += file.size()
+    yield batch
+
+
+def _read(file: File, job: Job, read: Callable[[Grid], Reading]) -> Reading:
+    content = file.content()
+    if job.kind == "table" and not isinstance(content, bytes):
+        reading = typed_rows(content)
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, reading.rows.schema) as writer:
+            writer.write(reading.rows)
+        data = sink.getvalue()
+    else:
+        data = content if isinstance(content, bytes) else _as_csv(content)
+        reading = read(read_grid(data))
+    reading.file, reading.origin, reading.digest = file.name, file.origin, hashlib.sha256(data).hexdigest()
+    return reading
+
+
+def _as_csv(rows: pd.DataFrame | pa.Table) -> bytes:
+    """Send a frame down the same road as a file, so that both give the same result."""
+    frame = rows.to_pandas() if isinstance(rows, pa.Table) else rows
+    # Of a two-level header, as FBref has, the lower level holds the names.
+    names = [next(filter(None, name[::-1]), "") if isinstance(name, tuple) else name for name in frame.columns]
+    return str(frame.set_axis(names, axis=1).to_csv(index=False)).encode(errors="replace")

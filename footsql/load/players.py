@@ -1,0 +1,82 @@
+"""FBref's player-season exports."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+
+from footsql.load.extra import extra
+from footsql.load.grid import Grid
+from footsql.load.labels import Labels, read_season
+from footsql.load.reading import Reading, require_rows
+from footsql.load.sheet import Sheet, blank, find_header, integers, key
+
+_TEAM = ("Squad", "Team", "Club")
+# FBref repeats these headings per 90 minutes further right. The first is the total.
+_COUNTS = {
+    "minutes": ("Min", "minutes", "Playing Time_Min", "Min_Playing", "Min_Playing.Time", "Mins"),
+    "goals": ("Gls", "goals", "Performance_Gls", "Standard_Gls", "Gls_Standard"),
+    "assists": ("Ast", "assists", "Performance_Ast"),
+}
+_TOTALS = {"squadtotal", "opponenttotal", "total"}
+
+
+def read_players(grid: Grid, labels: Labels) -> Reading:
+    sheet = Sheet(grid, find_header(grid, _is_header, "Player, and Min, Age or Pos. Is it an FBref player table?"))
+    player = sheet.take("Player")
+    sheet.keep(~sheet.parse(player, lambda name: key(name) in _TOTALS | {"player"}).astype(bool))
+    sheet.set_aside_overlong()
+    sheet.set_aside(~sheet.filled(player), "the player is missing")
+    sheet.set_aside(np.count_nonzero(sheet.codes, axis=1) == 1, "the row holds nothing but a name")
+    require_rows(sheet, "players")
+
+    league = sheet.take("Comp", "League", "Competition")
+    leagues = labels.fill_leagues(sheet, sheet.parse(league, labels.league_code))
+    seasons = sheet.parse(sheet.take("Season"), read_season, "not a season")
+    seasons = labels.fill_seasons(sheet, seasons, leagues, np.full(len(sheet), None))
+    if unnamed := [f"--{what}" for what, found in (("league", leagues), ("season", seasons)) if blank(found).all()]:
+        sheet.notes.append(f"Load it again with {' and '.join(unnamed)} to fill in what the file does not say.")
+
+    position = sheet.take("Pos", "Position")
+    texts = {
+        "league": leagues,
+        "season": seasons,
+        "team": sheet.parse(sheet.take(*_TEAM), str),
+        "player": sheet.parse(player, lambda name: name.split("\\")[0].strip()),
+        "position": sheet.parse(position, str),
+        "primary_position": sheet.parse(position, _primary),
+    }
+    table = pa.table(
+        {name: pa.array(values, pa.string()) for name, values in texts.items()}
+        | {"age": pa.array(sheet.parse(sheet.take("Age"), _age, "not an age"), pa.int32())}
+        | {name: integers(sheet.counts(sheet.take(*names))) for name, names in _COUNTS.items()}
+        | {"identity": _identities(texts), "extra": extra(sheet)}
+    )
+    return Reading(table, sheet.problems, sheet.notes)
+
+
+def _is_header(keys: set[str]) -> bool:
+    return "player" in keys and bool(keys & {"age", "pos", "squad", *map(key, _COUNTS["minutes"])})
+
+
+def _age(text: str) -> int | None:
+    """Read 25, or 25-098 with the days since the birthday."""
+    found = re.fullmatch(r"(\d\d?)(-\d{1,3}|[.,]\d+)?", text)
+    return int(found[1]) if found else None
+
+
+def _primary(position: str) -> str:
+    first = re.split(r"[,/; ]", position)[0]
+    return first[:2].upper() if re.fullmatch(r"(GK|DF|MF|FW)+", first, re.IGNORECASE) else first  # older: DFMF
+
+
+def _identities(texts: dict[str, np.ndarray]) -> pa.StringArray:
+    """Name each row. A squad can have two players of one name, who are told apart by their order."""
+    seen: Counter[str] = Counter()
+    identities = []
+    for parts in zip(*(texts[name] for name in ("league", "season", "team", "player"))):
+        name = "|".join(part or "" for part in parts).lower()
+        seen[name] += 1
+        identities.append(f"{name}|{seen[name]}")
+    return pa.array(identities)

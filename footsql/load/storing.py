@@ -1,0 +1,204 @@
+"""Writes files that have been read to the database, and takes them back. Nothing here touches a file."""
+
+import json
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from footsql.engine import Engine
+from footsql.errors import LoadError, counted
+from footsql.load import own_tables
+from footsql.load.linking import link, time_shots
+from footsql.load.match_ids import MATCHES, match_ids
+from footsql.load.reading import Reading
+from footsql.load.report import Load
+from footsql.load.row_ids import PLAYERS, SHOTS, player_ids, shot_ids
+
+LEDGERS = {"seasons": MATCHES, "shots": SHOTS, "players": PLAYERS}
+_WAIT_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Job:
+    kind: str
+    table: str
+    options: Mapping[str, Any]
+
+
+def store(engine: Engine, job: Job, readings: list[Reading]) -> list[Load]:
+    """Store files in one transaction, with the same outcome as one after another."""
+    with _turn(engine):
+        if job.kind == "table":
+            own_tables.check_table(engine, job.table)
+        loads = [load for together in _waves(readings) for load in _store_together(engine, job, together)]
+        if job.kind == "table":
+            own_tables.rebuild(engine, job.table)
+        _settle(engine, job.kind)
+        if job.kind == "shots":
+            _note_unlinked(engine, loads)
+    return loads
+
+
+def unload(engine: Engine, load_id: int) -> str:
+    with _turn(engine):
+        return _take_back(engine, load_id, settle=True)
+
+
+@contextmanager
+def _turn(engine: Engine) -> Iterator[None]:
+    """Open a transaction once no other load has one. Two would not see each other's rows, and add a match twice."""
+    may_wait, deadline = not engine.in_transaction(), time.monotonic() + _WAIT_SECONDS
+    while True:
+        try:
+            with ExitStack() as attempt:
+                attempt.enter_context(engine.transaction())
+                engine.execute("UPDATE footsql_meta.load_turn SET turn = turn + 1")
+                transaction = attempt.pop_all()
+            break
+        except duckdb.TransactionException as error:
+            if "conflict" not in str(error).lower():
+                raise
+            if not may_wait or time.monotonic() > deadline:
+                raise LoadError("Another load is running. Try again when it has finished.") from error
+        engine.progress("Waiting for another load")
+        time.sleep(0.05)
+    with transaction:
+        yield
+
+
+def _take_back(engine: Engine, load_id: int, settle: bool) -> str:
+    found = engine.execute("SELECT kind, target, file FROM loads WHERE load_id::VARCHAR = ?", [str(load_id)])
+    if not found:
+        raise LoadError(f"There is no load {load_id}. The table loads lists them.")
+    kind, table, file = found[0]
+    if kind == "table":
+        own_tables.take_back_rows(engine, table, int(load_id))
+    else:
+        LEDGERS[kind].take_back(engine, int(load_id))
+    own_tables.forget_load(engine, int(load_id))
+    if settle:
+        _settle(engine, kind)
+    return f"Took back load {load_id}: {file}, from {table}."
+
+
+def _settle(engine: Engine, kind: str) -> None:
+    if kind == "shots":
+        time_shots(engine)
+    if kind in ("seasons", "shots"):
+        link(engine)
+
+
+def _waves(readings: list[Reading]) -> Iterator[list[Reading]]:
+    """Group neighbours that cannot hold the same row, as one large merge is far quicker than many small ones."""
+    wave: list[Reading] = []
+    covered: set[Any] = set()
+    for reading in readings:
+        if wave and (reading.scope is None or wave[0].scope is None or not covered.isdisjoint(reading.scope)):
+            yield wave
+            wave, covered = [], set()
+        wave.append(reading)
+        covered |= reading.scope or set()
+    if wave:
+        yield wave
+
+
+def _store_together(engine: Engine, job: Job, readings: list[Reading]) -> list[Load]:
+    engine.progress(f"Storing {readings[0].file}")
+    new_ids = engine.execute(f"SELECT nextval('footsql_meta.load_ids') FROM range({len(readings)})")
+    files = dict(zip(sorted(row[0] for row in new_ids), readings))
+    repeats = _repeats(engine, job, files)
+    if job.kind == "table":
+        ((load_id, reading),) = files.items()
+        outcome = own_tables.add_rows(engine, job.table, load_id, reading, load_id in repeats)
+        counts = {load_id: outcome or (0, 0, len(reading.rows))}
+        repeats = {} if outcome else repeats
+    else:
+        counts = LEDGERS[job.kind].merge(engine, _identified(engine, job.kind, files), repeats)
+        repeats = {load_id: earlier for load_id, earlier in repeats.items() if counts[load_id][:2] == (0, 0)}
+    loads = [
+        Load(repeats.get(load_id, load_id), file.file, job.table, *counts[load_id], len(file.problems), file.notes)
+        for load_id, file in files.items()
+    ]
+    _record(engine, job, [(load, files[load.load_id]) for load in loads if load.load_id in files])
+    return loads
+
+
+def _repeats(engine: Engine, job: Job, files: dict[int, Reading]) -> dict[int, int]:
+    """Return the earlier load of each file that was loaded before. One that lacked an option is taken back."""
+    by_digest = {reading.digest: load_id for load_id, reading in files.items()}
+    earlier_loads = engine.execute(
+        "SELECT load_id, digest, options FROM loads WHERE kind = ? AND lower(target) = lower(?) ORDER BY load_id",
+        [job.kind, job.table],
+    )
+    repeats = {}
+    for earlier, digest, options in earlier_loads:
+        if digest in by_digest:
+            before, now = ({name: str(value) for name, value in o.items()} for o in (json.loads(options), job.options))
+            labelled_now = {"league", "season"} & (now.keys() - before.keys())
+            if labelled_now and job.kind == "players" and before.items() < now.items():
+                _take_back(engine, earlier, settle=False)
+                files[by_digest[digest]].notes.append(
+                    f"It replaces load {earlier}, the same file with less said of it."
+                )
+            else:
+                repeats[by_digest[digest]] = earlier
+    return repeats
+
+
+def _identified(engine: Engine, kind: str, files: dict[int, Reading]) -> str:
+    """Register the files' rows as one table, with each row's load and id."""
+    rows = pa.concat_tables([reading.rows for reading in files.values()]).combine_chunks()
+    load_ids = np.repeat(np.array(list(files), np.int32), [len(reading.rows) for reading in files.values()])
+    rows = rows.append_column("load_id", pa.array(load_ids)).append_column("row_index", pa.array(np.arange(len(rows))))
+    name = engine.register(rows)
+    if kind == "shots":
+        ids = shot_ids(engine, name)
+    else:
+        ids = pa.table({LEDGERS[kind].id: (match_ids if kind == "seasons" else player_ids)(engine, name)})
+    return engine.register(pa.table(rows.columns + ids.columns, rows.column_names + ids.column_names))
+
+
+def _record(engine: Engine, job: Job, stored: list[tuple[Load, Reading]]) -> None:
+    if not stored:
+        return
+    loads = [
+        {"load_id": load.load_id, "file": reading.origin, "digest": reading.digest}
+        | {count: getattr(load, count) for count in ("added", "changed", "unchanged", "problems")}
+        for load, reading in stored
+    ]
+    engine.execute(
+        f"""
+        INSERT INTO loads BY NAME
+        SELECT *, ? AS kind, ? AS target, ? AS options, make_timestamp(epoch_us(now())) AS loaded_at
+        FROM {engine.register(pa.Table.from_pylist(loads))}
+        """,
+        [job.kind, job.table, json.dumps(job.options)],
+    )
+    problems = [
+        {"load_id": load.load_id, "file": reading.origin, **problem._asdict()}
+        for load, reading in stored
+        for problem in sorted(reading.problems, key=lambda problem: problem.line)
+    ]
+    if problems:
+        engine.execute(f"INSERT INTO load_problems BY NAME FROM {engine.register(pa.Table.from_pylist(problems))}")
+
+
+def _note_unlinked(engine: Engine, loads: list[Load]) -> None:
+    unlinked = engine.execute("""
+        SELECT load_id, count(*), count(DISTINCT team) FILTER (team NOT IN (SELECT home_team FROM matches)),
+               list_sort(list(DISTINCT team) FILTER (team NOT IN (SELECT home_team FROM matches)))[:5]
+        FROM shots ANTI JOIN matches USING (match_id) GROUP BY load_id
+    """)
+    by_id = {load.load_id: load for load in loads}
+    for load_id, shots, unknown, names in unlinked:
+        if load_id in by_id:
+            teams = f" Teams not in matches: {', '.join(names)}{', ...' if unknown > 5 else '.'}" if unknown else ""
+            by_id[load_id].notes.append(
+                f"Not linked to a match: {counted(shots, 'shot')}, listed in unlinked_matches.{teams}"
+            )
