@@ -20,14 +20,24 @@ def database_path() -> str:
 
 @contextmanager
 def open_database(path: str | None = None) -> Iterator["Database"]:
-    from footsql.database import connect
-
-    with connect(path or database_path()) as db:
+    """Open the database, or reach it through its server if one is running."""
+    with _connect(path or database_path()) as db:
         db.engine.on_progress = progress.show
         try:
             yield db
         finally:
             progress.clear()
+
+
+def _connect(path: str) -> "Database":
+    from footsql.database import connect
+    from footsql.server.owner.channel import notice_path
+
+    if notice_path(path).exists():
+        from footsql.server.owner.remote import connect_through_server
+
+        return connect_through_server(path) or connect(path)
+    return connect(path)
 
 
 def say(lines: Iterable[str]) -> None:

@@ -1,0 +1,53 @@
+"""`footsql serve`."""
+
+import signal
+import sys
+import threading
+
+import click
+
+from footsql.cli.context import database_path, say
+from footsql.server.limits import Limits
+
+_FIRST_ACCOUNT = "analyst"
+_COUNT, _SECONDS = click.IntRange(min=1), click.FloatRange(min=0, min_open=True)
+_PEM = click.Path(exists=True, dir_okay=False)
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--host", default="127.0.0.1", help="The address to listen on. Beyond loopback it needs TLS.")
+@click.option("--port", type=click.IntRange(0, 65535), default=5432, help="The port. 0 takes any free one.")
+@click.option("--tls-cert", type=_PEM, help="A PEM file with the server's certificate chain.")
+@click.option("--tls-key", type=_PEM, help="A PEM file with its private key, if that is separate.")
+@click.option("--max-connections", "connections", type=_COUNT, default=Limits.connections, help="Clients at once.")
+@click.option(
+    "--max-message", "message_megabytes", type=click.IntRange(1, 1024), default=Limits.message_megabytes,
+    help="The largest statement or set of parameters, in MiB.",
+)  # fmt: skip
+@click.option("--login-timeout", "login_seconds", type=_SECONDS, default=Limits.login_seconds, help="In seconds.")
+@click.option(
+    "--statement-timeout", "statement_seconds", type=_SECONDS, default=Limits.statement_seconds, help="In seconds."
+)
+@click.option("--memory", default=Limits.memory, help="DuckDB's memory for all queries together, such as 2GB or 50%.")
+def serve(host: str, port: int, tls_cert: str | None, tls_key: str | None, **limits: object) -> None:
+    """Serve the database to PostgreSQL clients. The other commands keep working meanwhile."""
+    from footsql.server.access.accounts import new_password
+    from footsql.server.listener import Server, tls_context
+
+    if tls_key and not tls_cert:
+        raise click.UsageError("--tls-key needs --tls-cert.")
+    tls = tls_context(tls_cert, tls_key) if tls_cert else None
+    # Vetting reads parse trees as deep as DuckDB allows, which is deeper than Python does.
+    sys.setrecursionlimit(10_000)
+    threading.stack_size(16 << 20)
+    with Server(database_path(), host, port, tls, Limits(**limits)) as server:  # type: ignore[arg-type]
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: server.stop())
+        address = f"[{host}]:{server.port}" if ":" in host else f"{host}:{server.port}"
+        if not server.accounts.all():
+            server.accounts.add(_FIRST_ACCOUNT, "analyst", password := new_password())
+            say(["Made the first account. Keep its connection string, as the password is shown only now:"])
+            click.echo(f"postgresql://{_FIRST_ACCOUNT}:{password}@{address}/footsql{'?sslmode=require' * bool(tls)}")
+        say([f"Serving {database_path()} on {address} as the database footsql. Ctrl-C stops it."])
+        server.run()
+    say(["Stopped."])

@@ -1,0 +1,174 @@
+"""Decides from DuckDB's own parse of a query whether it only reads the database."""
+
+import json
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import duckdb
+
+from footsql.server.access.changes import find_outside_brackets
+from footsql.server.catalogue.schema import CATALOGUE
+from footsql.server.failures import ServerError, denied
+from footsql.sql.tokens import CLOSERS, OPENERS, Edit, Token, span, splice, tokenize
+
+_READING_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
+# DuckDB's other table functions read files or settings, run SQL from a string, or act on the whole database.
+_TABLE_FUNCTIONS = {
+    *("range", "generate_series", "unnest", "repeat", "repeat_row", "summary", "json_each", "json_tree"),
+    *("duckdb_columns", "duckdb_constraints", "duckdb_dependencies", "duckdb_functions", "duckdb_indexes"),
+    *("duckdb_keywords", "duckdb_schemas", "duckdb_sequences", "duckdb_tables", "duckdb_types", "duckdb_views"),
+    *("pg_timezone_names", "pragma_collations", "pragma_show", "pragma_table_info", "pragma_version"),
+}
+_BARRED_FUNCTIONS = {"current_setting", "getenv", "json_serialize_plan", "nextval", "setval", "write_log"}
+# DuckDB takes `FROM a.csv` for a file if there is no such table.
+_FILE_ENDINGS = {"csv", "tsv", "json", "jsonl", "ndjson", "parquet", "gz", "zst", "db", "ddb", "duckdb", "xlsx"}
+_ONLY_QUERIES = (
+    "An account cannot run this statement. A reader can query; an analyst can also make models, views and tables. "
+    "The database's owner can do the rest, with `footsql sql`."
+)
+_DEFINITIONS = """
+    SELECT 'table', lower(view_name), sql FROM duckdb_views()
+    UNION
+    SELECT if(function_type = 'macro', 'function', 'table function'), lower(function_name),
+           if(function_type = 'macro', 'SELECT ', '') || macro_definition
+    FROM duckdb_functions() WHERE macro_definition IS NOT NULL
+"""
+_CACHED_LENGTH = 20_000
+
+
+class Use(NamedTuple):
+    """Something that a query names: a table, a function, a table function, a file, or a table that it changes."""
+
+    kind: str
+    name: str
+
+
+class Vetting:
+    """Shared by all sessions. It knows which views and macros lead to something that accounts may not use."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._connection = connection
+        names = connection.execute("SELECT function_name FROM duckdb_functions() WHERE function_type = 'table'")
+        self._always_barred = {
+            Use("table function", name) for (name,) in names.fetchall() if name not in _TABLE_FUNCTIONS
+        }
+        self._always_barred |= {Use("function", name) for name in _BARRED_FUNCTIONS}
+        self._cached_uses = lru_cache(maxsize=1024)(self._uses)
+        self._bodies: dict[str, frozenset[Use]] = {}
+        self._lock = threading.Lock()
+        self._barred: set[Use] | None = None
+        self._find_barred()
+
+    def forget(self) -> None:
+        """Note that the owner may have changed a view or a macro. What accounts make has been vetted."""
+        with self._lock:
+            self._barred = None
+
+    def check_query(self, sql: str, changing: str | None = None) -> None:
+        """Raise unless `sql` only reads. With `changing` it is an INSERT, UPDATE or DELETE of that table alone."""
+        if changing:
+            self._parse(sql)
+            sql = f"WITH change AS ({sql}\n) SELECT 1"
+        uses = self._cached_uses(sql) if len(sql) < _CACHED_LENGTH else self._uses(sql)
+        changes = {use for use in uses if use.kind.startswith("change")}
+        if changes != ({Use("change 1", changing.lower())} if changing else set()):
+            raise denied(_ONLY_QUERIES)
+        self._check(uses)
+
+    def check_definition(self, tokens: Sequence[Token]) -> None:
+        """Check the columns of CREATE or ALTER TABLE, which DuckDB will not show us parsed."""
+        if found := {token.word for token in tokens} & {"REFERENCES", "SELECT", "FROM"}:
+            raise denied(f"An account cannot use {min(found)} in a table's definition.")
+        calls = (name for name, bracket in zip(tokens, tokens[1:]) if bracket.text == "(")  # noqa: RUF007
+        self._check(frozenset(Use("function", token.name.lower()) for token in calls))
+
+    def _check(self, uses: frozenset[Use]) -> None:
+        if files := [use.name for use in uses if use.kind == "file"]:
+            raise denied(f"An account cannot read files, and '{files[0]}' would name one.")
+        if barred := uses & self._find_barred():
+            raise denied(f"An account cannot use {min(barred).name}, which reaches beyond the database's tables.")
+
+    def _find_barred(self) -> set[Use]:
+        with self._lock:
+            if self._barred is None:
+                with self._connection.cursor() as cursor:
+                    definitions = cursor.execute(_DEFINITIONS).fetchall()
+                self._bodies = {sql: self._bodies.get(sql) or self._body_uses(sql) for *_, sql in definitions}
+                barred = self._always_barred | {Use("unknown", "")}
+                while more := {Use(*entry) for *entry, sql in definitions if self._bodies[sql] & barred} - barred:
+                    barred |= more
+                self._barred = barred
+            return self._barred
+
+    def _body_uses(self, sql: str) -> frozenset[Use]:
+        if sql.startswith("CREATE"):
+            tokens = tokenize(sql)
+            sql = span(sql, tokens[find_outside_brackets(tokens, "AS") + 1 :])
+        try:
+            uses = self._uses(sql)
+        except (ServerError, duckdb.Error, RecursionError):
+            return frozenset({Use("unknown", "")})
+        return frozenset(Use("unknown", "") if use.kind.startswith(("file", "change")) else use for use in uses)
+
+    def _uses(self, sql: str) -> frozenset[Use]:
+        uses: set[Use] = set()
+        serialize = "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)"
+        with self._connection.cursor() as cursor:
+            text = cursor.execute(serialize, [sql]).fetchall()[0][0]
+        tree = json.loads(text, object_hook=lambda node: _collect(node, uses))
+        if tree["error"]:
+            self._parse(sql)
+            if (plain := _as_plain_query(sql)) != sql:
+                return self._uses(plain)
+        if tree["error"] or len(tree.get("statements", ())) != 1:
+            raise denied(_ONLY_QUERIES)
+        return frozenset(uses)
+
+    def _parse(self, sql: str) -> None:
+        """Raise DuckDB's own error for bad syntax."""
+        with self._connection.cursor() as cursor:
+            if len(cursor.extract_statements(sql)) != 1:
+                raise denied(_ONLY_QUERIES)
+
+
+def _collect(node: dict[str, Any], uses: set[Use]) -> dict[str, Any]:
+    kind = node.get("type")
+    if "function_name" in node:
+        uses.add(Use("function", node["function_name"].lower()))
+    elif kind == "TABLE_FUNCTION":
+        uses.add(Use("table function", node["function"].get("function_name", "").lower()))
+    elif kind in ("BASE_TABLE", "SHOW_REF") and (path := node.get("qualified_name", {}).get("path")):
+        name = ".".join(path).lower()
+        if set("./\\") & set("".join(path)) or (len(path) > 1 and path[-1].lower().split("?")[0] in _FILE_ENDINGS):
+            uses.add(Use("file", ".".join(path)))
+        elif not name.startswith(f"{CATALOGUE}."):
+            uses.add(Use("table", path[-1].lower()))
+    elif isinstance(kind, str) and kind.endswith("_NODE") and kind not in _READING_NODES:
+        target = node.get("table", "")
+        name = target if isinstance(target, str) else target.get("table_name", "")
+        uses.add(Use(f"change {1 + sum(use.kind.startswith('change') for use in uses)}", name.lower()))
+    return node
+
+
+def _as_plain_query(sql: str) -> str:
+    """Reword EXPLAIN and PIVOT, which DuckDB will not show us parsed, as a query that names all the same things."""
+    tokens = tokenize(sql)
+    if len(tokens) > 1 and tokens[0].word == "EXPLAIN":
+        has_options = tokens[1].text == "(" and tokens[2].word in ("ANALYZE", "FORMAT")
+        skipped = [token.text for token in tokens].index(")") + 1 if has_options else 1 + (tokens[1].word == "ANALYZE")
+        return span(sql, tokens[skipped:]) if tokens[skipped:] else sql
+    edits, awaited = [], [""]  # for each depth of brackets, the next word of a PIVOT there
+    for before, token in zip([None, *tokens], tokens):
+        if token.text in OPENERS:
+            awaited.append("")
+        elif token.text in CLOSERS and len(awaited) > 1:
+            awaited.pop()
+        elif token.word == "PIVOT" and (before is None or before.text in "()"):
+            edits.append(Edit(token.start, token.end, "FROM"))
+            awaited[-1] = "ON"
+        elif token.word == awaited[-1]:
+            edits.append(Edit(token.start, token.end, "SELECT" if token.word == "ON" else ","))
+            awaited[-1] = "USING" if token.word == "ON" else ""
+    return splice(sql, edits)

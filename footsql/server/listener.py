@@ -1,0 +1,153 @@
+"""Opens the database for serving, accepts clients, watches over them, and shuts down."""
+
+import ipaddress
+import selectors
+import socket
+import ssl
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import Self
+
+from footsql.database import connect
+from footsql.database.failures import plain_errors
+from footsql.errors import Error
+from footsql.server.access.accounts import Accounts
+from footsql.server.access.vetting import Vetting
+from footsql.server.catalogue.schema import install
+from footsql.server.failures import Fatal
+from footsql.server.limits import Limits
+from footsql.server.owner.host import Host
+from footsql.server.protocol.client import Client
+from footsql.server.protocol.messages import Wire
+
+_TICK_SECONDS = 0.1
+_SHUTDOWN_SECONDS = 10
+# Clients that have yet to log in have places of their own, so that they cannot take those of real users.
+_LOGINS_AT_ONCE = 200
+
+
+def tls_context(certificate: str, key: str | None) -> ssl.SSLContext:
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(certificate, key)
+    except OSError as error:
+        raise Error(f"The TLS certificate and key must be a matching pair of PEM files. ({error})") from error
+    return context
+
+
+class Server:
+    """Use it as a context manager, and call `run`. `stop` may be called from a signal handler."""
+
+    def __init__(self, path: str, host: str, port: int, tls: ssl.SSLContext | None, limits: Limits) -> None:
+        self.tls = tls
+        self.limits = limits
+        self.clients: dict[int, Client] = {}
+        self._pids = count(1)
+        self._admitting = threading.Lock()
+        self._stopping = False
+        with ExitStack() as stack, plain_errors():
+            self._socket = stack.enter_context(self._listen(host, port))
+            self.port: int = self._socket.getsockname()[1]
+            self.db = stack.enter_context(connect(path))
+            self.accounts = Accounts(path)
+            private = stack.enter_context(tempfile.TemporaryDirectory(prefix="footsql-", ignore_cleanup_errors=True))
+            install(self.db.engine)
+            self._lock_down(private)
+            self.vetting = Vetting(self.db.engine.connection)
+            stack.callback(Host(self.db, private, self.vetting.forget).close)
+            self._stack = stack.pop_all()
+
+    def _listen(self, host: str, port: int) -> socket.socket:
+        try:
+            found = socket.getaddrinfo(host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
+            family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+            self.needs_tls = not ipaddress.ip_address(address[0]).is_loopback
+            if self.needs_tls and not self.tls:
+                raise Error(f"Serving on {host}, beyond this machine, needs TLS. Give --tls-cert and --tls-key.")
+            return socket.create_server(address, family=family, backlog=_LOGINS_AT_ONCE)
+        except (OSError, UnicodeError) as error:
+            raise Error(f"Cannot listen on {host}, port {port}. Give another --host or --port. ({error})") from error
+
+    def _lock_down(self, private: str) -> None:
+        """Take files and extensions away from DuckDB, for good. Backups pass through the one folder left."""
+        staging = Path(private, "staging")
+        staging.mkdir()
+        settings = {
+            "memory_limit": self.limits.memory,
+            "show_behavior": "table",
+            "autoload_known_extensions": False,
+            "allowed_directories": [str(staging)],
+            "enable_external_access": False,
+        }
+        for name, value in settings.items():
+            self.db.engine.execute(f"SET GLOBAL {name} = ?", [value])
+
+    def run(self) -> None:
+        self._socket.setblocking(False)
+        watched = 0.0
+        with selectors.DefaultSelector() as selector:
+            selector.register(self._socket, selectors.EVENT_READ)
+            while not self._stopping:
+                if selector.select(_TICK_SECONDS):
+                    self._accept()
+                if time.monotonic() - watched >= _TICK_SECONDS:
+                    watched = time.monotonic()
+                    self._watch()
+
+    def stop(self) -> None:
+        self._stopping = True
+
+    def _accept(self) -> None:
+        try:
+            connection, _ = self._socket.accept()
+            if len(self.clients) >= self.limits.connections + _LOGINS_AT_ONCE:
+                Wire(connection).close(Fatal("53300", "Too many clients are logging in. Try again shortly."))
+                return
+            pid = next(self._pids)
+            self.clients[pid] = client = Client(self, connection, pid)
+        except OSError:  # the client has already gone, or the process is out of file handles
+            time.sleep(0.01)
+            return
+        threading.Thread(target=client.run, daemon=True).start()
+
+    def _watch(self) -> None:
+        clients = list(self.clients.values())
+        for client in clients:
+            client.watch()
+        with suppress(Error):
+            if self.accounts.have_changed():
+                for client in clients:
+                    if client.session and self.accounts.find(client.session.account.name) != client.session.account:
+                        client.dismiss("28000", "This account has been removed.")
+
+    @contextmanager
+    def admission(self) -> Iterator[None]:
+        """Hold a place while a client's session is made."""
+        with self._admitting:
+            if sum(client.session is not None for client in list(self.clients.values())) >= self.limits.connections:
+                raise Fatal(
+                    "53300",
+                    f"The server has its limit of {self.limits.connections} connections. "
+                    "Close one, or raise --max-connections.",
+                )
+            yield
+
+    def leave(self, pid: int) -> None:
+        del self.clients[pid]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._socket.close()
+        deadline = time.monotonic() + _SHUTDOWN_SECONDS
+        while self.clients and time.monotonic() < deadline:
+            for client in list(self.clients.values()):
+                client.dismiss("57P01", "The server is shutting down.")
+            time.sleep(0.02)
+        self._stack.close()

@@ -1,0 +1,1 @@
+"""The messages of the PostgreSQL protocol, version 3, and the conversation that they make up."""

@@ -1,0 +1,1 @@
+"""One client's state: its transaction, settings, prepared statements and cursors."""

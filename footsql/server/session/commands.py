@@ -1,0 +1,213 @@
+"""Sends each statement to its handler: the server's own for those about the session, else the database."""
+
+from collections.abc import Callable
+
+from footsql.server.failures import ServerError, unsupported
+from footsql.server.session import copying, cursors
+from footsql.server.session.prepared import Portal, Prepared, result_columns
+from footsql.server.session.rows import Outcome
+from footsql.server.session.session import Session
+from footsql.server.values.types import Column
+from footsql.server.words import Words, value_of
+from footsql.sql.quoting import identifier, literal
+from footsql.sql.statements import Statement
+
+_LEVELS = ("SERIALIZABLE", "REPEATABLE READ", "READ COMMITTED", "READ UNCOMMITTED")
+
+
+def execute(session: Session, portal: Portal) -> Outcome:
+    prepared = portal.prepared
+    if prepared.statement is None:
+        return Outcome("")
+    words = Words(prepared.statement)
+    verb = words.rest.pop(0).word
+    if verb not in ("COMMIT", "END", "ROLLBACK", "ABORT"):
+        session.transaction.check()
+    if verb in _COMMANDS:
+        tag = _COMMANDS[verb](session, words)
+        words.end()
+        return Outcome(tag)
+    if verb in _WITH_ROWS:
+        return _WITH_ROWS[verb](session, words, portal)
+    outcome = session.run(_as_query(session, prepared.statement), portal.values)
+    if outcome.rows:
+        promised = prepared.columns
+        if promised is not None and [c.type for c in promised] != [c.type for c in outcome.rows.columns]:
+            raise unsupported("cached plan must not change result type")
+        outcome.rows.use_formats(portal.formats)
+    return outcome
+
+
+def describe(session: Session, prepared: Prepared) -> list[Column]:
+    """Return the columns that a statement will give, changing nothing."""
+    if prepared.statement is None:
+        return []
+    words = Words(prepared.statement)
+    verb = words.rest.pop(0).word
+    if verb == "FETCH":
+        return cursors.read_fetch(session, words)[0].columns
+    if verb in _COMMANDS or verb in _WITH_ROWS:
+        return []
+    return result_columns(session, _as_query(session, prepared.statement), prepared.types)
+
+
+def _as_query(session: Session, statement: Statement) -> Statement:
+    """Turn SHOW into a query if it is about a setting. DuckDB's SHOW TABLES and our SHOW MODELS pass."""
+    if statement.text[:4].upper() != "SHOW":
+        return statement
+    name = "_".join(token.name.lower() for token in Words(statement).rest[1:])
+    name = {"time_zone": "timezone", "transaction_isolation_level": "transaction_isolation"}.get(name, name)
+    values = {key.lower(): (key, value) for key, value in session.settings.values.items()}
+    values["transaction_read_only"] = (
+        name,
+        "on" if session.is_read_only or session.account.role == "reader" else "off",
+    )
+    if name == "all":
+        rows = ", ".join(
+            f"({literal(key)}, {literal(value)})" for key, value in sorted(session.settings.values.items())
+        )
+        query = f"FROM (VALUES {rows}) AS settings(name, setting)"
+    elif name in values:
+        query = f"SELECT {literal(values[name][1])} AS {identifier(values[name][0])}"
+    else:
+        return statement
+    return Statement(query, query, 0)
+
+
+def _read_only(words: Words) -> bool | None:
+    """Read a transaction's modes. Every level gets DuckDB's snapshot isolation."""
+    chosen = None
+    while mode := words.choose("READ ONLY", "READ WRITE", "ISOLATION LEVEL", "NOT DEFERRABLE", "DEFERRABLE", ","):
+        if mode == "ISOLATION LEVEL" and not words.choose(*_LEVELS):
+            raise words.error()
+        chosen = mode == "READ ONLY" if mode.startswith("READ") else chosen
+    return chosen
+
+
+def _begin(session: Session, words: Words) -> str:
+    words.choose("WORK", "TRANSACTION")
+    read_only = _read_only(words)
+    words.end()
+    if session.transaction.status == "I":
+        session.transaction.status, session.transaction.read_only = "T", read_only
+    return "BEGIN"
+
+
+def _commit(session: Session, words: Words) -> str:
+    words.choose("WORK", "TRANSACTION")
+    words.end()
+    tag = "ROLLBACK" if session.transaction.status == "E" else "COMMIT"
+    session.end_transaction(commit=True)
+    return tag
+
+
+def _rollback(session: Session, words: Words) -> str:
+    words.choose("WORK", "TRANSACTION")
+    if words.choose("TO SAVEPOINT", "TO"):
+        session.free_connection()
+        session.transaction.roll_back_to(words.name())
+    else:
+        words.end()
+        session.end_transaction(commit=False)
+    return "ROLLBACK"
+
+
+def _savepoint(session: Session, words: Words) -> str:
+    session.transaction.savepoint(words.name())
+    return "SAVEPOINT"
+
+
+def _release(session: Session, words: Words) -> str:
+    words.take("SAVEPOINT")
+    session.transaction.release(words.name())
+    return "RELEASE"
+
+
+def _set(session: Session, words: Words) -> str:
+    session.free_connection()
+    if words.take("SESSION", "CHARACTERISTICS", "AS", "TRANSACTION"):
+        if (read_only := _read_only(words)) is not None:
+            session.settings.set("default_transaction_read_only", "on" if read_only else "off")
+        return "SET"
+    local = words.choose("SESSION", "LOCAL") == "LOCAL"
+    if words.take("TRANSACTION"):
+        if (read_only := _read_only(words)) is not None:
+            session.transaction.read_only = read_only
+        return "SET"
+    name = _setting(words)
+    words.choose("=", "TO")
+    value = None
+    if not words.choose("DEFAULT", "LOCAL"):
+        value = "".join(", " if token.text == "," else value_of(token) for token in words.rest)
+        words.rest.clear()
+    session.settings.set(name, value, local)
+    return "SET"
+
+
+def _setting(words: Words) -> str:
+    phrase = words.choose("TIME ZONE", "NAMES", "SCHEMA")
+    return {"TIME ZONE": "timezone", "NAMES": "client_encoding", "SCHEMA": "search_path"}.get(
+        phrase or ""
+    ) or words.name()
+
+
+def _reset(session: Session, words: Words) -> str:
+    session.free_connection()
+    if words.take("ALL"):
+        session.settings.reset()
+    else:
+        session.settings.set(_setting(words), None)
+    return "RESET"
+
+
+def _discard(session: Session, words: Words) -> str:
+    if not words.take("ALL"):
+        raise words.error()
+    if session.transaction.status != "I":
+        raise ServerError("25001", "DISCARD ALL cannot run inside a transaction block")
+    session.portals.clear()
+    session.prepared.clear()
+    session.sync()
+    session.settings.reset()
+    session.permissions.drop_temporary()
+    return "DISCARD ALL"
+
+
+def _deallocate(session: Session, words: Words) -> str:
+    words.take("PREPARE")
+    if words.take("ALL"):
+        session.prepared.clear()
+        return "DEALLOCATE ALL"
+    session.prepared.find(name := words.name())
+    del session.prepared[name]
+    return "DEALLOCATE"
+
+
+def _unlisten(session: Session, words: Words) -> str:
+    """Connection pools send this between users. There is no LISTEN, so there is nothing to undo."""
+    words.rest.clear()
+    return "UNLISTEN"
+
+
+_COMMANDS: dict[str, Callable[[Session, Words], str]] = {
+    "BEGIN": _begin,
+    "START": _begin,
+    "COMMIT": _commit,
+    "END": _commit,
+    "ROLLBACK": _rollback,
+    "ABORT": _rollback,
+    "SAVEPOINT": _savepoint,
+    "RELEASE": _release,
+    "SET": _set,
+    "RESET": _reset,
+    "DISCARD": _discard,
+    "DEALLOCATE": _deallocate,
+    "UNLISTEN": _unlisten,
+    "CLOSE": cursors.close,
+    "MOVE": cursors.move,
+}
+_WITH_ROWS: dict[str, Callable[[Session, Words, Portal], Outcome]] = {
+    "DECLARE": cursors.declare,
+    "FETCH": cursors.fetch,
+    "COPY": copying.copy,
+}

@@ -1,0 +1,121 @@
+"""A result on its way to the client, and what a statement has to report."""
+
+import tempfile
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from footsql.database import Result
+from footsql.errors import Error
+from footsql.server.failures import ServerError, unsupported
+from footsql.server.values.encoding import cells, conversion
+from footsql.server.values.framing import Copy, contents, data_rows
+from footsql.server.values.types import Column
+
+_BATCH_ROWS = 16_384
+_SPOOL_BYTES = 1 << 20
+
+Messages = Generator[pa.BinaryArray, None, None]
+
+
+class Rows:
+    """Streams a result as messages. The query starts when the first row is taken."""
+
+    def __init__(self, result: Result, columns: list[Column]) -> None:
+        self._result = result
+        self.columns = columns
+        self.binary = [False] * len(columns)
+        self.frame: Callable[[Sequence[pa.BinaryArray]], pa.BinaryArray] = data_rows
+        self._messages: Messages | None = None
+        self._left_over: pa.BinaryArray | None = None
+        self._is_finished = False
+
+    @property
+    def has_started(self) -> bool:
+        return self._messages is not None
+
+    def use_formats(self, formats: Sequence[bool]) -> None:
+        """Take a format for each column, one for them all, or none for text."""
+        if len(formats) not in (0, 1, len(self.columns)):
+            raise ServerError("08P01", "The columns and their formats differ in number.")
+        binary = list(formats) if len(formats) > 1 else [any(formats)] * len(self.columns)
+        if self._messages and binary != self.binary:
+            raise unsupported("A cursor cannot change between text and binary once it has been read.")
+        self.binary = binary
+
+    def take(self, limit: int | None) -> Iterator[tuple[int, memoryview]]:
+        """Yield counts of rows and their messages, up to `limit` rows."""
+        self._messages = self._messages or self._encode()
+        while limit != 0:
+            if (rows := self._left_over or next(self._messages, None)) is None:
+                self._is_finished = True
+                return
+            self._left_over = None
+            if limit is not None:
+                rows, self._left_over = rows[:limit], rows[limit:]
+                limit -= len(rows)
+            yield len(rows), contents(rows)
+
+    def _encode(self) -> Messages:
+        plain = [f"#{number}" for number in range(1, len(self.columns) + 1)]
+        ready = [conversion(sql, c.type, c.source, binary) for sql, c, binary in zip(plain, self.columns, self.binary)]
+        result = self._result if ready == plain else _project(self._result, ready)
+        for batch in result.batches(_BATCH_ROWS):
+            if batch.num_rows:
+                yield self.frame([cells(v, c.type, b) for v, c, b in zip(batch.columns, self.columns, self.binary)])
+
+    def park(self, check: Callable[[], None]) -> None:
+        """Free the connection for another statement, keeping the unread rows. `check` raises to cancel."""
+        if self._messages is None:
+            self._result.keep()
+        elif not self._is_finished:
+            self._messages = _spooled(self._messages, check)
+
+    def close(self) -> None:
+        if self._messages:
+            self._messages.close()
+
+
+def _project(result: Result, expressions: list[str]) -> Result:
+    relation = result._relation.project(", ".join(f"{sql} AS c{i}" for i, sql in enumerate(expressions)))
+    return Result(relation, result._statement, result.command, result.has_rows, result.notes)
+
+
+def _spooled(messages: Messages, check: Callable[[], None]) -> Messages:
+    file = tempfile.SpooledTemporaryFile(_SPOOL_BYTES)  # noqa: SIM115 (the generator closes it)
+    schema, failure = pa.schema([("message", pa.binary())]), None
+    try:
+        with pa.ipc.new_stream(file, schema) as writer:
+            for rows in messages:
+                check()
+                writer.write_batch(pa.record_batch([rows], schema))
+    except Error as error:  # its reader must not take the rows so far for all of them
+        failure = error
+    finally:
+        messages.close()
+
+    def replay() -> Messages:
+        with file:
+            file.seek(0)
+            yield from (batch.column(0) for batch in pa.ipc.open_stream(file))
+        if failure:
+            raise failure
+
+    return replay()
+
+
+@dataclass
+class Outcome:
+    tag: str  # such as BEGIN or INSERT 0 3; the count of any rows is added as they are sent
+    rows: Rows | None = None
+    notes: list[str] = field(default_factory=list)
+    copy: Copy | None = None
+    quota: int | None = None  # how many more rows a FETCH may take from its cursor
+
+    def take(self, limit: int) -> Iterator[tuple[int, memoryview]]:
+        limits = [number for number in (limit or None, self.quota) if number is not None]
+        for count, data in self.rows.take(min(limits, default=None)) if self.rows else ():
+            if self.quota is not None:
+                self.quota -= count
+            yield count, data

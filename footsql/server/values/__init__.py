@@ -1,0 +1,1 @@
+"""PostgreSQL's types, and values in their text and binary formats."""

@@ -1,0 +1,106 @@
+"""Turns columns into PostgreSQL's text or binary values, a whole batch at a time.
+
+DuckDB goes first, by the SQL from `conversion`, and leaves only numbers, booleans, strings and lists of them.
+`cells` then makes bytes of those.
+"""
+
+import re
+import struct
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from footsql.server.values import numeric
+from footsql.server.values.types import PgType, element_of
+
+# PostgreSQL counts from the year 2000.
+_MICROSECONDS = (
+    "CASE WHEN isfinite({0}) THEN epoch_us({0}) - 946684800000000 "
+    "WHEN {0} > '2000-01-01' THEN 9223372036854775807 WHEN {0} IS NOT NULL THEN -9223372036854775808 END::BIGINT"
+)
+_AS_BINARY = {
+    "date": "CASE WHEN isfinite({0}) THEN {0} - DATE '2000-01-01' "
+    "WHEN {0} > '2000-01-01' THEN 2147483647 WHEN {0} IS NOT NULL THEN -2147483648 END::INTEGER",
+    "time": "epoch_us({0}::TIME)",
+    "timestamp": _MICROSECONDS.format("{0}::TIMESTAMP"),
+    "timestamptz": _MICROSECONDS,
+    "interval": "{0}",
+    "uuid": "unhex(replace({0}::VARCHAR, '-', ''))",
+    "bytea": "{0}",
+}
+_AS_TEXT = {
+    "time": "{0}::TIME::VARCHAR",
+    "timestamp": "{0}::TIMESTAMP::VARCHAR",
+    "interval": "replace({0}::VARCHAR, 'month', 'mon')",
+    "bytea": r"'\x' || lower(hex({0}))",
+}
+_NUMBERS = {"bool": "u1", "int2": ">i2", "int4": ">i4", "int8": ">i8", "oid": ">u4", "float4": ">f4", "float8": ">f8"}
+_FIXED = _NUMBERS | {"date": ">i4", "time": ">i8", "timestamp": ">i8", "timestamptz": ">i8"}
+_ARROW_INTERVAL = np.dtype([("months", "i4"), ("days", "i4"), ("nanoseconds", "i8")])
+_NEEDS_QUOTES = re.compile(rb'[\s{},"\\]|^$|^null$', re.IGNORECASE)
+
+
+def conversion(sql: str, kind: PgType, source: str, binary: bool) -> str:
+    """Return SQL that readies the value `sql`, whose DuckDB type is `source`, for `cells`."""
+    if kind.element:
+        return f"list_transform({sql}, lambda item: {conversion('item', kind.element, element_of(source), binary)})"
+    if kind.name in _NUMBERS or source in ("VARCHAR", "JSON"):
+        return sql
+    if kind.name == "json":
+        return f"CASE WHEN {sql} IS NOT NULL THEN {sql}::JSON END"
+    return (_AS_BINARY if binary else _AS_TEXT).get(kind.name, "{0}::VARCHAR").format(sql)
+
+
+def cells(values: pa.Array, kind: PgType, binary: bool) -> pa.BinaryArray:
+    """Return each value's bytes, with NULLs kept."""
+    if kind.element:
+        items = iter(cells(values.flatten(), kind.element, binary).to_pylist())
+        lists = (None if size is None else list(islice(items, size)) for size in values.value_lengths().to_pylist())
+        write = _binary_array if binary else _text_array
+        return pa.array([None if row is None else write(row, kind.element) for row in lists], pa.binary())
+    if not binary:
+        return _text(values).cast(pa.binary())
+    if kind.name in _FIXED:
+        filled = values.cast(pa.uint8()) if kind.name == "bool" else values
+        return _packed(
+            (filled.fill_null(0) if values.null_count else filled).to_numpy().astype(_FIXED[kind.name]), values
+        )
+    if kind.name == "interval":
+        parts = np.frombuffer(values.buffers()[1], _ARROW_INTERVAL, len(values), values.offset * 16)
+        fields = [parts["nanoseconds"] // 1000, parts["days"], parts["months"]]
+        return _packed(np.rec.fromarrays(fields, formats=">i8,>i4,>i4"), values)
+    if kind.name == "numeric":
+        distinct = values.dictionary_encode()
+        return pa.array(map(numeric.pack, distinct.dictionary.to_pylist()), pa.binary()).take(distinct.indices)
+    return values.cast(pa.binary())
+
+
+def _text(values: pa.Array) -> pa.Array:
+    if pa.types.is_boolean(values.type):
+        return pc.if_else(values, "t", "f")
+    text = values.cast(pa.string())
+    if pa.types.is_floating(values.type) and not pc.all(pc.is_finite(values), min_count=0).as_py():
+        return pc.replace_substring(pc.replace_substring(text, "inf", "Infinity"), "nan", "NaN")
+    return text
+
+
+def _packed(items: np.ndarray, original: pa.Array) -> pa.BinaryArray:
+    validity = original.is_valid().buffers()[1] if original.null_count else None
+    offsets = np.arange(len(items) + 1, dtype=np.int32) * items.itemsize
+    return pa.Array.from_buffers(pa.binary(), len(items), [validity, pa.py_buffer(offsets), pa.py_buffer(items)])
+
+
+def _text_array(items: list[bytes | None], element: PgType) -> bytes:
+    def quoted(item: bytes) -> bytes:
+        return b'"' + item.replace(b"\\", b"\\\\").replace(b'"', b'\\"') + b'"' if _NEEDS_QUOTES.search(item) else item
+
+    return b"{" + b",".join(b"NULL" if item is None else quoted(item) for item in items) + b"}"
+
+
+def _binary_array(items: list[bytes | None], element: PgType) -> bytes:
+    if not items:
+        return struct.pack(">iiI", 0, 0, element.oid)
+    header = struct.pack(">iiIii", 1, None in items, element.oid, len(items), 1)
+    return header + b"".join(b"\xff" * 4 if item is None else len(item).to_bytes(4) + item for item in items)

@@ -1,0 +1,105 @@
+"""The PostgreSQL type in which each DuckDB type travels."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+
+class PgType(NamedTuple):
+    name: str
+    oid: int
+    array_oid: int
+    size: int
+    category: str
+    title: str  # as SQL spells it
+    duckdb: str | None  # what a parameter is cast to; None where the value is better left to speak for itself
+    element: "PgType | None" = None
+
+    @property
+    def array(self) -> "PgType":
+        return PgType(f"_{self.name}", self.array_oid, 0, -1, "A", f"{self.title}[]", _list_of(self), self)
+
+
+def _list_of(element: PgType) -> str | None:
+    return f"{element.duckdb}[]" if element.duckdb else "VARCHAR[]" if element.category == "S" else None
+
+
+_SCALARS = [
+    PgType("bool", 16, 1000, 1, "B", "boolean", "BOOLEAN"),
+    PgType("bytea", 17, 1001, -1, "U", "bytea", "BLOB"),
+    PgType("char", 18, 1002, 1, "S", '"char"', None),
+    PgType("name", 19, 1003, 64, "S", "name", None),
+    PgType("int8", 20, 1016, 8, "N", "bigint", "BIGINT"),
+    PgType("int2", 21, 1005, 2, "N", "smallint", "SMALLINT"),
+    PgType("int4", 23, 1007, 4, "N", "integer", "INTEGER"),
+    PgType("text", 25, 1009, -1, "S", "text", None),
+    PgType("oid", 26, 1028, 4, "N", "oid", "UINTEGER"),
+    PgType("json", 114, 199, -1, "U", "json", "JSON"),
+    PgType("float4", 700, 1021, 4, "N", "real", "FLOAT"),
+    PgType("float8", 701, 1022, 8, "N", "double precision", "DOUBLE"),
+    PgType("bpchar", 1042, 1014, -1, "S", "character", None),
+    PgType("varchar", 1043, 1015, -1, "S", "character varying", None),
+    PgType("date", 1082, 1182, 4, "D", "date", "DATE"),
+    PgType("time", 1083, 1183, 8, "D", "time without time zone", "TIME"),
+    PgType("timestamp", 1114, 1115, 8, "D", "timestamp without time zone", "TIMESTAMP"),
+    PgType("timestamptz", 1184, 1185, 8, "D", "timestamp with time zone", "TIMESTAMPTZ"),
+    PgType("interval", 1186, 1187, 16, "T", "interval", "INTERVAL"),
+    PgType("numeric", 1700, 1231, -1, "N", "numeric", None),
+    PgType("uuid", 2950, 2951, 16, "U", "uuid", "UUID"),
+    PgType("jsonb", 3802, 3807, -1, "U", "jsonb", "JSON"),
+]
+BY_NAME = {kind.name: kind for scalar in _SCALARS for kind in (scalar, scalar.array)}
+BY_OID = {kind.oid: kind for kind in BY_NAME.values()}
+TEXT = BY_NAME["text"]
+
+# Any other type travels as text. A list of lists, or of one of the nested types, travels as JSON.
+NESTED = ("STRUCT", "TUPLE", "MAP", "UNION", "VARIANT")
+FROM_DUCKDB = {
+    duckdb: BY_NAME[name]
+    for name, group in {
+        "bool": ["BOOLEAN"],
+        "bytea": ["BLOB"],
+        "int2": ["TINYINT", "UTINYINT", "SMALLINT"],
+        "int4": ["USMALLINT", "INTEGER"],
+        "int8": ["UINTEGER", "BIGINT"],
+        "numeric": ["UBIGINT", "HUGEINT", "UHUGEINT", "BIGNUM", "DECIMAL"],
+        "float4": ["FLOAT"],
+        "float8": ["DOUBLE"],
+        "json": ["JSON", *NESTED],
+        "date": ["DATE"],
+        "time": ["TIME", "TIME_NS"],
+        "timestamp": ["TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS"],
+        "timestamptz": ["TIMESTAMP WITH TIME ZONE"],
+        "interval": ["INTERVAL"],
+        "uuid": ["UUID"],
+    }.items()
+    for duckdb in group
+}
+_LIST = re.compile(r"\[\d*\]$")
+
+
+class Column(NamedTuple):
+    name: str
+    type: PgType
+    source: str  # DuckDB's type
+
+    @property
+    def modifier(self) -> int:
+        """A decimal's precision and scale, packed as PostgreSQL does."""
+        digits = re.fullmatch(r"DECIMAL\((\d+),(\d+)\)", self.source)
+        return (int(digits[1]) << 16 | int(digits[2])) + 4 if digits else -1
+
+
+def element_of(source: str) -> str:
+    return _LIST.sub("", source)
+
+
+@lru_cache(maxsize=1024)
+def pg_type(source: str, in_catalogue: bool = False) -> PgType:
+    """Return the type for one of DuckDB's. The catalogue keeps object ids as UINTEGER."""
+    element = element_of(source)
+    base = element.split("(")[0]
+    if _LIST.search(element) or base in NESTED:
+        return BY_NAME["json"]
+    scalar = BY_NAME["oid"] if in_catalogue and base == "UINTEGER" else FROM_DUCKDB.get(base, TEXT)
+    return scalar if element == source else scalar.array
