@@ -16,7 +16,8 @@ _SPREADSHEET_ZERO = date(1899, 12, 30)
 
 def read_dates(texts: Sequence[str]) -> tuple[list[date | None], str | None]:
     """Return the dates, and one of the texts if they could all be read either way. Those are read day first."""
-    day_first, month_first = ([_read(text, order) for text in texts] for order in (True, False))
+    both = list(map(_read, texts))
+    day_first, month_first = [pair[0] for pair in both], [pair[1] for pair in both]
     if month_first.count(None) < day_first.count(None):
         return month_first, None
     if month_first.count(None) > day_first.count(None):
@@ -43,19 +44,25 @@ def from_number(number: float) -> date | None:
 
 
 @lru_cache(maxsize=50_000)
-def _read(text: str, day_first: bool) -> date | None:
-    parts = (
-        _PARTS.fullmatch(_TIME.sub("", _WEEKDAY.sub("", text.lower().replace("\xa0", " ")))) if len(text) < 60 else None
-    )
+def _read(text: str) -> tuple[date | None, date | None]:
+    """Return the date with the day first, and with the month first. They differ only for the likes of 01/02/2021."""
+    bare = text.lower().replace("\xa0", " ")[:60]
+    parts = _PARTS.fullmatch(bare) or _PARTS.fullmatch(_TIME.sub("", _WEEKDAY.sub("", bare)))
     if not parts:
-        return None
+        return None, None
     first, between, second, third = parts.groups()
     if first.isdigit() and len(first) == 4:
-        year, month, day = first, second, third
-    elif first.isalpha() or not (day_first or second.isalpha() or "." in between):  # 1.2.2021 is never American
-        month, day, year = first, second, third
+        day = _spelled(first, second, third)
+    elif first.isalpha():
+        day = _spelled(third, first, second)
     else:
-        day, month, year = first, second, third
+        day = _spelled(third, second, first)
+        if second.isdigit() and "." not in between:  # 1.2.2021 is never American
+            return day, _spelled(third, first, second)
+    return day, day
+
+
+def _spelled(year: str, month: str, day: str) -> date | None:
     if not day.isdigit() or len(year) not in (2, 4) or not (month.isdigit() or month[:3] in _MONTHS):
         return None
     century = 0 if len(year) == 4 else 1900 if int(year) >= 50 else 2000

@@ -34,7 +34,7 @@ def is_index(sheet: Sheet, column: int) -> bool:
     return column < 2 and bool(re.fullmatch(r"|Unnamed: \d+|\.\.\.1", sheet.header[column]))
 
 
-def extra(sheet: Sheet) -> pa.LargeStringArray:
+def extra(sheet: Sheet) -> pa.Array:
     filled = np.flatnonzero(sheet.codes.any(axis=0)).tolist()
     columns = [column for column in filled if column not in sheet.used and not is_index(sheet, column)]
     names = unique_names(sheet.header)
@@ -52,7 +52,8 @@ def extra(sheet: Sheet) -> pa.LargeStringArray:
     _, offsets, characters = pieces.take(order).buffers()
     starts = np.frombuffer(offsets, np.int64)[np.append(0, 2 * np.cumsum(present.sum(axis=1)))]
     members = pa.LargeStringArray.from_buffers(len(sheet), pa.py_buffer(starts), characters)
-    return pc.binary_join_element_wise(_OPEN, pc.ascii_rtrim(members, ","), _CLOSE, _NOTHING)
+    objects = pc.binary_join_element_wise(_OPEN, pc.ascii_rtrim(members, ","), _CLOSE, _NOTHING)
+    return pa.ExtensionArray.from_storage(pa.json_(_TEXT), objects)  # so that DuckDB need not parse it again
 
 
 def _as_json(sheet: Sheet, cells: np.ndarray) -> pa.LargeStringArray:

@@ -76,7 +76,7 @@ def _decode(data: bytes) -> str:
     text = "\0" if decoded is None else str(decoded).lstrip("\ufeff").rstrip("\0")
     if "\0" in text:
         raise LoadError("It is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
-    return re.sub("\r+\n?", "\n", text) if "\r" in (text := text.replace("\r\n", "\n")) else text
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _separator(text: str) -> str:

@@ -4,8 +4,9 @@ It always starts again from what the files said, so the order of loads does not 
 """
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
+from itertools import groupby
 
 import pyarrow as pa
 
@@ -20,6 +21,8 @@ _LINKED = {
     "match_id": pa.int64(), "league": pa.string(), "season": pa.string(), "match_date": pa.date32(),
     "team": pa.string(), "opponent": pa.string(), "is_preferred": pa.bool_(),
 }  # fmt: skip
+
+Known = dict[str | None, list[Appearance]]  # by league
 
 
 @dataclass
@@ -52,27 +55,22 @@ def link(engine: Engine) -> None:
     sides = _sides(engine)
     if not sides:
         return
-    groups: dict[tuple[str, str | None], list[_Side]] = defaultdict(list)
-    for side in sides:
-        groups[side.provider, side.league].append(side)
-    known = _known_matches(engine, sides)
     aliases = engine.execute("SELECT alias, team, league FROM team_aliases ORDER BY league NULLS FIRST, alias, team")
+    in_matches = _known_matches(engine, sides)
+    in_shots: Known = defaultdict(list)  # matches that only other providers' shots tell of
     learned: set[tuple[str, str, str | None]] = set()
-    for (_, league), group in groups.items():
+    for (_, league), members in groupby(sides, lambda side: (side.provider, side.league)):
         engine.progress("Linking shots to matches")
+        group = list(members)
         # A league that nothing else is called, such as 'PL', says nothing about where to look.
-        anywhere = league not in KNOWN_LEAGUES and league not in known
-        leagues = list(known) if anywhere else [league, None]
-        schedule = Schedule(appearance for name in leagues for appearance in known.get(name, []))
-        given = {key(alias): team for alias, team, where in aliases if anywhere or where in leagues}
-        unlinked = _link_group(group, schedule, given)
-        if unlinked:  # other providers' shots of these matches can still join them
-            known[league if league in KNOWN_LEAGUES or league in known else None].extend(unlinked)
-        learned |= {
-            (side.provider_team, side.team, side.league)
-            for side in group
-            if side.team and side.provider_team not in (None, side.team) and key(side.provider_team) not in given
-        }  # type: ignore[misc]
+        league = league if league in KNOWN_LEAGUES or league in in_matches else None
+        given = {key(alias): team for alias, team, where in aliases if league is None or where in (league, None)}
+        left = _link_group(group, _schedule(in_matches, league), given)
+        left = _link_group(left, _schedule(in_shots, league), {})
+        in_shots[league] += _appearances(left)
+        for side in group:
+            if side.team and side.provider_team and side.provider_team != side.team:
+                learned |= set() if key(side.provider_team) in given else {(side.provider_team, side.team, side.league)}
     _join_conversions(sides)
     _prefer(sides)
     _store(engine, sides, learned)
@@ -92,7 +90,7 @@ def _sides(engine: Engine) -> list[_Side]:
     return [_Side(*row) for row in rows]
 
 
-def _known_matches(engine: Engine, sides: list[_Side]) -> dict[str | None, list[Appearance]]:
+def _known_matches(engine: Engine, sides: list[_Side]) -> Known:
     days = sorted({side.match_date for side in sides if side.match_date})
     rows = engine.execute("""
         SELECT match_id, league, season, match_date, home_team, away_team, true, home_goals, away_goals
@@ -103,28 +101,26 @@ def _known_matches(engine: Engine, sides: list[_Side]) -> dict[str | None, list[
         )
         ORDER BY match_id
     """, [list({side.season for side in sides}), days])  # fmt: skip
-    known: dict[str | None, list[Appearance]] = defaultdict(list)
+    known: Known = defaultdict(list)
     for row in rows:
         home = Appearance(*row)
         known[home.league] += [home, home.other_side()]
     return known
 
 
-def _link_group(group: list[_Side], schedule: Schedule, given: dict[str, str]) -> list[Appearance]:
-    """Link one provider's shots in one league, and return the appearances that found no match."""
+def _schedule(known: Known, league: str | None) -> Schedule:
+    return Schedule(found for name in known if league is None or name in (league, None) for found in known[name])
+
+
+def _link_group(group: list[_Side], schedule: Schedule, given: dict[str, str]) -> list[_Side]:
+    """Link one provider's shots in one league, and return those that found no match."""
     appearances = _appearances(group)
     teams = learn_names(appearances, schedule, given)
     found: dict[int, Appearance] = {}
-    unlinked = []
     for ours in appearances:
-        if ours.team in teams and (ours.opponent is None or ours.opponent in teams):
-            known = schedule.find(ours, teams[ours.team], teams.get(ours.opponent or ""))
-            if known:
-                found[ours.match_id] = known
-    for ours in appearances:
-        if ours.match_id not in found:
-            opponent = teams.get(ours.opponent or "", ours.opponent)
-            unlinked.append(replace(ours, team=teams.get(ours.team, ours.team), opponent=opponent))
+        is_named = ours.team in teams and (ours.opponent is None or ours.opponent in teams)
+        if is_named and (match := schedule.find(ours, teams[ours.team], teams.get(ours.opponent or ""))):
+            found[ours.match_id] = match
     for side in group:
         side.team, side.opponent = (teams.get(name or "", name) for name in (side.team, side.opponent))
         if known := found.get(side.provider_match_key):
@@ -133,7 +129,7 @@ def _link_group(group: list[_Side], schedule: Schedule, given: dict[str, str]) -
             if side.team:
                 is_first = key(side.team) == key(known.team)
                 side.team, side.opponent = (known.team, known.opponent) if is_first else (known.opponent, known.team)
-    return unlinked
+    return [side for side in group if side.provider_match_key not in found]
 
 
 def _appearances(group: list[_Side]) -> list[Appearance]:

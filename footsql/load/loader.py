@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import chain, count
 from typing import Any
 
 import pandas as pd
@@ -82,19 +83,22 @@ def _run(engine: Engine, job: Job, sources: Iterable[Any], read: Callable[[Grid]
         raise LoadError("There is nothing to load. Give a path, a folder, a pattern, a URL or a DataFrame.")
     loads: list[Load] = []
     refusals: list[str] = []
-    pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+    done = count(1)
+
+    def readings(batch: list[File]) -> Iterator[Reading]:
+        for file, future in [(file, pool.submit(_read, file, job, read)) for file in batch]:
+            engine.progress(f"Reading {next(done):,} of {counted(len(files), 'file')}: {file.name}")
+            try:
+                yield future.result()
+            except LoadError as error:
+                refusals.append(f"{file.name}: {error.message}")
+
+    pool = ThreadPoolExecutor(max(1, min(4, (os.cpu_count() or 1) - 1)))  # one core stores what the others have read
     try:
-        for batch in _batches(files):
-            readings: list[Reading] = []
-            for file, future in [(file, pool.submit(_read, file, job, read)) for file in batch]:
-                done = len(loads) + len(refusals) + len(readings)
-                engine.progress(f"Reading {done + 1:,} of {counted(len(files), 'file')}: {file.name}")
-                try:
-                    readings.append(future.result())
-                except LoadError as error:
-                    refusals.append(f"{file.name}: {error.message}")
-            loads += store(engine, job, readings) if readings else []
-            engine.reset()  # lets go of the rows
+        for batch in map(readings, _batches(files)):
+            if first := next(batch, None):
+                loads += store(engine, job, chain([first], batch))
+                engine.reset()  # lets go of the rows
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
     if refusals:

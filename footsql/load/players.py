@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 import pyarrow as pa
 
+from footsql.errors import counted
 from footsql.load.extra import extra
 from footsql.load.grid import Grid
 from footsql.load.labels import Labels, read_season
@@ -13,9 +14,9 @@ from footsql.load.reading import Reading, require_rows
 from footsql.load.sheet import Sheet, blank, find_header, integers, key
 
 _TEAM = ("Squad", "Team", "Club")
+_MINUTES = ("Min", "minutes", "Playing Time_Min", "Min_Playing", "Min_Playing.Time", "Mins")
 # FBref repeats these headings per 90 minutes further right. The first is the total.
 _COUNTS = {
-    "minutes": ("Min", "minutes", "Playing Time_Min", "Min_Playing", "Min_Playing.Time", "Mins"),
     "goals": ("Gls", "goals", "Performance_Gls", "Standard_Gls", "Gls_Standard"),
     "assists": ("Ast", "assists", "Performance_Ast"),
 }
@@ -50,6 +51,7 @@ def read_players(grid: Grid, labels: Labels) -> Reading:
     table = pa.table(
         {name: pa.array(values, pa.string()) for name, values in texts.items()}
         | {"age": pa.array(sheet.parse(sheet.take("Age"), _age, "not an age"), pa.int32())}
+        | {"minutes": integers(_minutes(sheet))}
         | {name: integers(sheet.counts(sheet.take(*names))) for name, names in _COUNTS.items()}
         | {"identity": _identities(texts), "extra": extra(sheet)}
     )
@@ -57,7 +59,22 @@ def read_players(grid: Grid, labels: Labels) -> Reading:
 
 
 def _is_header(keys: set[str]) -> bool:
-    return "player" in keys and bool(keys & {"age", "pos", "squad", *map(key, _COUNTS["minutes"])})
+    return "player" in keys and bool(keys & {"age", "pos", "squad", *map(key, _MINUTES)})
+
+
+def _minutes(sheet: Sheet) -> np.ndarray:
+    """A spreadsheet that takes 1,430 for a decimal saves it as 1,43. The count of 90s shows where it has."""
+    column = sheet.take(*_MINUTES)
+    thousands = np.round(1000 * sheet.as_numbers.values[sheet.cells(column)])
+    nineties = sheet.as_numbers.values[sheet.cells(sheet.find("90s", "Playing Time_90s"))]
+    shortened = (thousands >= 1000) & (thousands < 10_000) & (np.abs(thousands - 90 * nineties) <= 5)
+    minutes = sheet.counts(column, skip=shortened)
+    if restored := np.count_nonzero(shortened & (minutes != thousands)):
+        sheet.notes.append(
+            f"In {counted(restored, 'row')} a spreadsheet has cut minutes such as 1,430 to 1,43. "
+            "The zeros were put back, as the column 90s confirms."
+        )
+    return np.where(shortened, thousands, minutes)
 
 
 def _age(text: str) -> int | None:

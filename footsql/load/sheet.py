@@ -144,11 +144,11 @@ class Sheet:
         self.complain(column, np.isnan(values) & (cells > 0), "not a number")
         return values
 
-    def counts(self, column: int | None) -> np.ndarray:
+    def counts(self, column: int | None, skip: np.ndarray | np.bool_ = np.False_) -> np.ndarray:
         """Read whole numbers from zero up, as floats with NaN. Here 1,418 and 1.418 can only mean one thing."""
         cells = self.cells(column)
         values = self._as_counts[cells]
-        self.complain(column, np.isnan(values) & (cells > 0), "not a whole number from 0 up")
+        self.complain(column, np.isnan(values) & (cells > 0) & ~skip, "not a whole number from 0 up")
         return values
 
     @cached_property
@@ -174,7 +174,7 @@ class Sheet:
 
 def blank(values: np.ndarray) -> np.ndarray:
     """Return which of a parsed column's values are None."""
-    return np.fromiter((value is None for value in values), bool, len(values))
+    return np.equal(values, np.array(None))
 
 
 def integers(values: np.ndarray) -> pa.Int32Array:

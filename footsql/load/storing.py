@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -22,6 +22,7 @@ from footsql.load.row_ids import PLAYERS, SHOTS, player_ids, shot_ids
 
 LEDGERS = {"seasons": MATCHES, "shots": SHOTS, "players": PLAYERS}
 _WAIT_SECONDS = 600
+_WAVE_ROWS = 30_000  # enough to be quick, and few enough that storing keeps pace with reading
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Job:
     options: Mapping[str, Any]
 
 
-def store(engine: Engine, job: Job, readings: list[Reading]) -> list[Load]:
+def store(engine: Engine, job: Job, readings: Iterable[Reading]) -> list[Load]:
     """Store files in one transaction, with the same outcome as one after another."""
     with _turn(engine):
         if job.kind == "table":
@@ -94,7 +95,7 @@ def _settle(engine: Engine, kind: str) -> None:
         link(engine)
 
 
-def _waves(readings: list[Reading]) -> Iterator[list[Reading]]:
+def _waves(readings: Iterable[Reading]) -> Iterator[list[Reading]]:
     """Group neighbours that cannot hold the same row, as one large merge is far quicker than many small ones."""
     wave: list[Reading] = []
     covered: set[Any] = set()
@@ -104,6 +105,9 @@ def _waves(readings: list[Reading]) -> Iterator[list[Reading]]:
             wave, covered = [], set()
         wave.append(reading)
         covered |= reading.scope or set()
+        if sum(len(reading.rows) for reading in wave) >= _WAVE_ROWS:
+            yield wave
+            wave, covered = [], set()
     if wave:
         yield wave
 
