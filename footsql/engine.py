@@ -44,6 +44,7 @@ class Engine:
         self.guard = guard
         self.notes: list[str] = []
         self.on_progress: Callable[[str], None] = lambda message: None
+        self.is_stored = False  # the query being expanded is for a view, so no rows are to be read yet
         self._expand = expand
         self._registered: list[str] = []
         self._interrupted = False

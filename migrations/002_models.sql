@@ -14,7 +14,8 @@ CREATE TABLE model_store.versions (
     n BIGINT,
     equation VARCHAR,
     fingerprint VARCHAR NOT NULL,  -- of the training rows, to tell when they have changed
-    details JSON NOT NULL          -- the frozen design, and what the type wants to remember
+    details JSON NOT NULL,         -- the frozen design, and what the type wants to remember
+    PRIMARY KEY (model, version)
 );
 
 CREATE TABLE model_store.coefficients (

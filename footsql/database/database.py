@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from types import TracebackType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import duckdb
 
@@ -15,9 +15,13 @@ from footsql.database.opening import open_file
 from footsql.database.result import Result
 from footsql.database.running import run
 from footsql.engine import Engine
-from footsql.errors import SQLError
+from footsql.errors import Error, SQLError
 from footsql.sql.parameters import Parameters
+from footsql.sql.quoting import literal
 from footsql.sql.statements import Statement, statements
+
+if TYPE_CHECKING:
+    from footsql.models.saved import Model
 
 DEFAULT_PATH = "footsql.duckdb"
 
@@ -52,6 +56,44 @@ class Database(Loading):
     def run(self, statement: Statement, params: Parameters = None) -> Result:
         """Run one statement. A query runs as its result is read."""
         return run(self.engine, statement, params)
+
+    def model(self, name: str) -> "Model":
+        """Read a saved model, or an earlier version as `name@2`."""
+        from footsql.models.saved import load_model
+
+        with plain_errors():
+            return load_model(self.engine, name)
+
+    def summary(self, name: str) -> str:
+        """What R's `summary()` prints for a model, and its equation."""
+        from footsql.models.summary import summary
+
+        with plain_errors():
+            return summary(self.model(name))
+
+    def drop_model(self, name: str) -> None:
+        self.sql(f"DROP MODEL {literal(self.model(name).label)}")
+
+    def refresh_models(self, *names: str) -> dict[str, list[str] | Error]:
+        """Refit these models or, with no names, the stale ones. Each maps to its notes, or to what stopped it."""
+        outcomes: dict[str, list[str] | Error] = {}
+        # In the order of their fits, as refitting one may make stale a later one that reads its predictions.
+        for name in names or [name for (name,) in self.sql("SELECT model FROM main.models ORDER BY fitted_at")]:
+            try:
+                with plain_errors():
+                    is_due = bool(names) or self.model(name).staleness()
+                if is_due:
+                    outcomes[name] = self.sql(f"REFRESH MODEL {literal(name)}").notes
+            except Error as error:
+                outcomes[name] = error
+        return outcomes
+
+    def backup(self, path: str | os.PathLike[str]) -> None:
+        """Write a consistent copy of the database to a new file."""
+        from footsql.database.backup import backup
+
+        with plain_errors():
+            backup(self.engine, path)
 
     def register(self, name: str, data: Any) -> None:
         """Let this connection's SQL read a DataFrame or an Arrow table as `name`. Nothing is stored."""

@@ -1,17 +1,76 @@
 """Replaces the calls of footsql's table functions in a statement with SQL that DuckDB can run."""
 
 from footsql.engine import Engine
+from footsql.errors import ModelError
+from footsql.models.known import find
+from footsql.models.registry import ModelType, TableFunction
 from footsql.sql.calls import Call, read_call, table_calls
-from footsql.sql.tokens import tokenize
+from footsql.sql.quoting import identifier
+from footsql.sql.tokens import Edit, splice, tokenize
 
-_built_in: set[str] = set()
+_duckdb_functions: set[str] = set()  # those seen so far; they are the same in every database
 
 
-def our_calls(engine: Engine, text: str) -> list[Call]:
+def our_calls(engine: Engine, text: str) -> list[tuple[Call, ModelType | TableFunction]]:
     """Return the outermost calls that are ours. DuckDB's functions and a user's macros come first."""
     tokens = tokenize(text)
-    return []
+    calls: list[tuple[Call, ModelType | TableFunction]] = []
+    for name, index, scopes in table_calls(text, tokens):
+        is_inner = bool(calls) and tokens[index].start < calls[-1][0].end
+        if not is_inner and not _is_in_catalogue(engine, name) and (function := find(name)):
+            calls.append((read_call(text, tokens, index, scopes)[0], function))
+    return calls
+
+
+def _is_in_catalogue(engine: Engine, name: str) -> bool:
+    if name in _duckdb_functions:
+        return True
+    # Models' own macros are always called with their schema.
+    query = "SELECT internal FROM duckdb_functions() WHERE lower(function_name) = ? AND schema_name <> 'model'"
+    found = engine.execute(query, [name])
+    if (True,) in found:
+        _duckdb_functions.add(name)
+    return bool(found)
 
 
 def expand(engine: Engine, text: str) -> str:
-    return text
+    """Run the statement's calls, and put a query for each one's rows in its place."""
+    return splice_calls(engine, text, our_calls(engine, text))
+
+
+def splice_calls(engine: Engine, text: str, calls: list[tuple[Call, ModelType | TableFunction]]) -> str:
+    if not calls:
+        return text
+    from footsql.models.calling import call_function, call_type
+
+    edits = []
+    was_stored, engine.is_stored = engine.is_stored, engine.is_stored or _stores_its_query(text)
+    try:
+        for call, function in calls:
+            if engine.is_stored and not (isinstance(function, TableFunction) and function.in_views):
+                raise ModelError(
+                    f"{call.name}() runs in Python, so a view or a macro cannot hold it. Keep its rows with "
+                    "CREATE TABLE ... AS, or read a saved model through predict() and the model_ tables.",
+                    about=call.name,
+                )
+            query = (
+                call_type(engine, function, call)
+                if isinstance(function, ModelType)
+                else call_function(engine, function, call)
+            )
+            edits.append(
+                Edit(call.start, call.end, f"({query}\n)" + ("" if call.has_alias else f" AS {identifier(call.name)}"))
+            )
+    finally:
+        engine.is_stored = was_stored
+    return splice(text, edits)
+
+
+def _stores_its_query(text: str) -> bool:
+    """Whether the statement keeps its query to run later, as CREATE VIEW does."""
+    words = [
+        token.word
+        for token in tokenize(text)[:7]
+        if token.word not in ("OR", "REPLACE", "TEMP", "TEMPORARY", "RECURSIVE")
+    ]
+    return words[0] == "PREPARE" or (words[0] == "CREATE" and words[1] in ("VIEW", "MACRO", "FUNCTION"))

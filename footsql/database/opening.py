@@ -13,7 +13,7 @@ from footsql.errors import DatabaseError
 MEMORY = ":memory:"
 LOCK_WAIT_SECONDS = 5.0
 _SCHEMAS = ("model", "model_store", "footsql_meta")
-_SETTINGS = {
+_SETTINGS: dict[str, Any] = {
     "storage_compatibility_version": "v1.5.0",  # so that the 1.x drivers in BI tools can open the file
     "autoinstall_known_extensions": False,
     "python_enable_replacements": False,  # or a table name could resolve to one of our variables

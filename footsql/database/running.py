@@ -1,11 +1,17 @@
 """Runs one statement: ours through `models`, any other through DuckDB."""
 
-from footsql.database.expansion import expand, our_calls
+import re
+
+import duckdb
+
+from footsql.database.expansion import our_calls, splice_calls
 from footsql.database.failures import plain_errors
 from footsql.database.result import Result
 from footsql.engine import Engine
+from footsql.errors import SQLError, suggest
+from footsql.models.registry import MODEL_TYPES, TABLE_FUNCTIONS
 from footsql.sql.parameters import Parameters, inline
-from footsql.sql.statements import Statement
+from footsql.sql.statements import ModelStatement, Statement, model_statement
 
 _ACKNOWLEDGEMENTS = (["Count"], ["Success"])
 
@@ -13,10 +19,44 @@ _ACKNOWLEDGEMENTS = (["Count"], ["Success"])
 def run(engine: Engine, statement: Statement, params: Parameters) -> Result:
     engine.reset()
     with plain_errors(statement):
+        if model_statement(statement.text) is not None:
+            ours = model_statement(inline(statement.text, params))
+            assert ours is not None
+            return _run_ours(engine, statement, ours)
         text = statement.text
-        if our_calls(engine, text):
-            text, params = expand(engine, inline(text, params)), None
-        relation = engine.query(text, params)
+        if calls := our_calls(engine, text):
+            if params:
+                text, params = inline(text, params), None
+                calls = our_calls(engine, text)
+            text = splice_calls(engine, text, calls)
+        try:
+            relation = engine.query(text, params)
+        except (duckdb.CatalogException, duckdb.BinderException) as error:
+            _explain_missing_function(engine, text, error)
+            raise
         command = engine.connection.extract_statements(text)[0].type.name
         has_rows = command == "SELECT" or relation.columns not in _ACKNOWLEDGEMENTS
         return Result(relation, statement, command, has_rows, engine.notes)
+
+
+def _run_ours(engine: Engine, statement: Statement, ours: ModelStatement) -> Result:
+    from footsql.models.statements import carry_out
+
+    query = carry_out(engine, ours)
+    relation = engine.connection.sql(query or 'SELECT true AS "Success" WHERE false')
+    command = re.sub("(?<=.)(?=[A-Z])", " ", type(ours).__name__).upper()  # CreateModel is CREATE MODEL
+    return Result(relation, statement, command, query is not None, engine.notes)
+
+
+def _explain_missing_function(engine: Engine, text: str, error: duckdb.Error) -> None:
+    """DuckDB suggests its own names only, and knows neither our functions nor what a model is."""
+    missing = re.search(r'(Table|Scalar) Function with name "?(.+?)"? does not exist', str(error))
+    if not missing:
+        return
+    kind, name = missing.groups()
+    if kind == "Scalar" and re.search(rf'\bmodel"?\s*\.\s*"?{re.escape(name)}', text, re.IGNORECASE):
+        from footsql.models.saved import load_model
+
+        load_model(engine, name).macro()
+    elif kind == "Table" and (hint := suggest(name, [*MODEL_TYPES, *TABLE_FUNCTIONS])):
+        raise SQLError(f"There is no table function '{name}'.{hint}", about=name) from error

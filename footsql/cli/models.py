@@ -1,0 +1,61 @@
+"""`footsql models`."""
+
+import click
+
+from footsql.cli.context import open_database, say
+from footsql.errors import Error
+
+
+@click.group(invoke_without_command=True)
+@click.pass_context
+def models(context: click.Context) -> None:
+    """List, show, drop and refresh saved models."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_models)
+
+
+@models.command("list")
+@click.option("--format", "style", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True)
+def list_models(style: str) -> None:
+    """List the models, and say which are stale."""
+    from footsql.cli.output import print_results
+
+    with open_database() as db:
+        print_results(db, "SHOW MODELS", style)
+
+
+@models.command()
+@click.argument("names", nargs=-1, required=True)
+def show(names: tuple[str, ...]) -> None:
+    """Print what R's summary() does, and the equation. NAME@2 is an earlier version."""
+    with open_database() as db:
+        click.echo("\n\n".join(db.summary(name) for name in names))
+
+
+@models.command()
+@click.argument("names", nargs=-1, required=True)
+def drop(names: tuple[str, ...]) -> None:
+    """Drop models, with all their versions."""
+    with open_database() as db:
+        for name in names:
+            db.drop_model(name)
+            say([f"Dropped {name}."])
+
+
+@models.command()
+@click.argument("names", nargs=-1)
+@click.option("--stale", is_flag=True, help="Refit every model whose training rows have changed.")
+def refresh(names: tuple[str, ...], stale: bool) -> None:
+    """Refit models on their stored queries. One that fails keeps its last version."""
+    if bool(names) == stale:
+        raise click.UsageError("Name the models, or give --stale.")
+    with open_database() as db:
+        outcomes = db.refresh_models(*names)
+    say([] if outcomes else ["No model is stale."])
+    for name, outcome in outcomes.items():
+        if isinstance(outcome, Error):
+            say([f"{name} was not refreshed: {outcome.message}"])
+        else:
+            say([f"Refreshed {name}.", *outcome])
+    if any(isinstance(outcome, Error) for outcome in outcomes.values()):
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,159 @@
+"""A term's SQL: given R's meaning for `^`, `log` and `I()`, and checked to depend on one row only."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from footsql.engine import Engine
+from footsql.errors import ModelError, suggest
+from footsql.formula.parser import formula_tokens
+from footsql.sql.quoting import identifier, literal
+from footsql.sql.tokens import CLOSERS, OPENERS, Edit, Token, closing, splice, split, tokenize
+
+ROW = "r"  # the parameter of every stored macro
+_CLOCKS = {"current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"}
+# Common functions that need no look-up in DuckDB's catalogue, which takes longer than a small fit.
+_PLAIN = {"ln", "log2", "log10", "exp", "sqrt", "abs", "pow", "power", "least", "greatest", "sin", "cos", "atan2"}
+
+
+@dataclass(frozen=True)
+class Expression:
+    sql: str  # on the columns of the query
+    row_sql: str  # on the fields of the macro's row
+    columns: tuple[str, ...]
+
+
+def read_expression(engine: Engine, text: str, columns: Mapping[str, str]) -> Expression:
+    """Read one term. `columns` are the query's, by their names in lower case."""
+    tokens = formula_tokens(text)
+    if len(tokens) == 1 and tokens[0].is_name and tokens[0].name.lower() in columns:
+        name = columns[tokens[0].name.lower()]  # even if it is a keyword, such as `order`
+        return Expression(identifier(name), _field(name), (name,))
+    sql = f"({splice(text, _r_meanings(tokens))}\n)"
+    prefix = "SELECT "
+    nodes = list(_walk(_syntax_tree(engine, prefix + sql, text)))
+    _check_one_row(engine, nodes, text)
+
+    by_start = {len((prefix + sql[: token.start]).encode()): token for token in tokenize(sql)}
+    bound = {name.lower() for node in nodes if node.get("class") == "LAMBDA" for name in _names(node["lhs"])}
+    edits, used = {}, []
+    for node in nodes:
+        if node.get("class") != "COLUMN_REF" or (name := node["column_names"][0]).lower() in bound:
+            continue
+        if name.lower() in _CLOCKS - columns.keys():
+            raise _not_one_row(text, f"{name}, which changes from run to run")
+        if name.lower() not in columns:
+            raise ModelError(f"The query has no column '{name}'.{suggest(name, columns.values())}", about=name)
+        token = by_start.get(node["query_location"])
+        if token is None or token.name != name:
+            raise ModelError(f"The term '{text}' cannot be stored. Compute it in the query instead.", about=text)
+        used.append(columns[name.lower()])
+        edits[token.start] = Edit(token.start, token.end, f"({_field(used[-1])})")
+    return Expression(sql, splice(sql, edits.values()), tuple(dict.fromkeys(used)))
+
+
+def _field(column: str) -> str:
+    return f"{ROW}[{literal(column)}]"  # `r.x` would fail inside a subquery
+
+
+def _r_meanings(tokens: list[Token]) -> Iterator[Edit]:
+    for index, token in enumerate(tokens):
+        is_call = index + 1 < len(tokens) and tokens[index + 1].text == "("
+        if is_call and token.word == "I":
+            yield Edit(token.start, token.end, "")
+        elif is_call and token.word == "LOG":
+            if len(list(split(tokens[index + 2 : closing(tokens, index + 1)], ","))) > 1:
+                raise ModelError("R and SQL order the arguments of log(a, b) differently. Write log(x) / log(base).")
+            yield Edit(token.start, token.end, "ln")
+        elif token.text in ("^", "**"):
+            # In R a power binds before a sign, and from the right.
+            start, end = _operand_start(tokens, index - 1), _exponent_end(tokens, index + 1)
+            yield from (Edit(start, start, "("), Edit(token.start, token.end, " ^ ("), Edit(end, end, "))"))
+
+
+def _depth(token: Token) -> int:
+    return (token.text in OPENERS or token.word == "CASE") - (token.text in CLOSERS or token.word == "END")
+
+
+def _other_end(tokens: list[Token], index: int, direction: int) -> int:
+    """Skip a bracket or a CASE, forwards or backwards. Any other token is its own other end."""
+    depth = 0
+    while 0 <= index < len(tokens) and (depth := depth + _depth(tokens[index]) * direction) > 0:
+        index += direction
+    if not 0 <= index < len(tokens) or depth < 0:
+        raise ModelError("A ^ needs a value on each side.")
+    return index
+
+
+def _operand_start(tokens: list[Token], index: int) -> int:
+    while True:
+        index = _other_end(tokens, index, -1)
+        before = tokens[index - 1] if index else Token("operator", "", 0)
+        if before.text in ("::", "."):
+            index -= 2
+        elif tokens[index].text in ("(", "[") and (before.text in CLOSERS or _takes_brackets(before)):
+            index -= 1
+        else:
+            return tokens[index].start
+
+
+def _takes_brackets(token: Token) -> bool:
+    return token.is_name and token.word not in ("AND", "OR", "NOT", "WHEN", "THEN", "ELSE", "CASE", "BETWEEN", "FROM")
+
+
+def _exponent_end(tokens: list[Token], index: int) -> int:
+    while True:
+        while index < len(tokens) and tokens[index].text in ("+", "-"):
+            index += 1
+        index = _other_end(tokens, index, 1)
+        following = tokens[index + 1].text if index + 1 < len(tokens) else ""
+        if following not in ("(", "[", "::", ".", "^", "**"):
+            return tokens[index].end
+        index += 1 if following in OPENERS else 2
+
+
+def _syntax_tree(engine: Engine, select: str, text: str) -> Any:
+    tree = json.loads(engine.execute("SELECT json_serialize_sql(?)", [select])[0][0])
+    if tree["error"]:
+        hint = " Quote a name with double quotes." if "`" in text else ""
+        raise ModelError(f"'{text}' is not a SQL expression: {tree['error_message']}.{hint}", about=text)
+    return tree["statements"][0]["node"]["select_list"]
+
+
+def _walk(node: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(node, dict):
+        yield node
+    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+        yield from _walk(child)
+
+
+def _names(node: Any) -> list[str]:
+    return [child["column_names"][0] for child in _walk(node) if child.get("class") == "COLUMN_REF"]
+
+
+def _check_one_row(engine: Engine, nodes: list[dict[str, Any]], text: str) -> None:
+    kinds = {"SUBQUERY": "a subquery", "WINDOW": "a window", "STAR": "several columns", "PARAMETER": "a parameter"}
+    for node in nodes:
+        if node.get("class") in kinds:
+            raise _not_one_row(text, kinds[node["class"]])
+    calls = [node for node in nodes if node.get("class") == "FUNCTION" and not node.get("is_operator")]
+    names = sorted({node["function_name"].lower() for node in calls} - _PLAIN)
+    if not names:
+        return
+    for name, kind, stability, internal in engine.execute(
+        "SELECT function_name, function_type, stability, internal FROM duckdb_functions() "
+        "WHERE list_contains(?, lower(function_name))",
+        [names],
+    ):
+        if kind == "aggregate":
+            raise _not_one_row(text, f"the aggregate {name}()")
+        if stability not in (None, "CONSISTENT") and name != "error":
+            raise _not_one_row(text, f"{name}(), which changes from run to run")
+        if kind == "macro" and not internal:  # redefining it would quietly change the saved model
+            raise _not_one_row(text, f"the macro {name}(), which may be redefined")
+
+
+def _not_one_row(text: str, what: str) -> ModelError:
+    message = f"A term depends on one row only, but '{text}' uses {what}. Compute it in the query, and name it there."
+    return ModelError(message, about=text)

@@ -1,0 +1,143 @@
+"""Fits a model of any type on a query. Nothing is saved here."""
+
+import inspect
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from footsql.engine import Engine, Source
+from footsql.errors import ModelError, counted
+from footsql.formula.variables import Binder
+from footsql.models.arguments import convert, parameters
+from footsql.models.design import Design
+from footsql.models.fit import Fit
+from footsql.models.frame import Frame
+from footsql.models.registry import ModelType
+from footsql.models.spec import bind_spec
+from footsql.models.training import Training
+from footsql.stats.blocks import Floats, Ints
+
+CONFIDENCE = 0.95
+_NOTES_SHOWN = 8
+_COMMON = [
+    inspect.Parameter("group_by", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=list[str] | None),
+    inspect.Parameter("confidence", inspect.Parameter.KEYWORD_ONLY, default=CONFIDENCE, annotation=float),
+]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What to fit, apart from the rows."""
+
+    kind: ModelType
+    formula: str | None
+    options: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """The fits of all of a design's groups. One that failed is None."""
+
+    design: Design
+    fits: list[Fit | None]
+
+    @cached_property
+    def first(self) -> Fit:
+        return next(fit for fit in self.fits if fit)
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Where each group's coefficients start in `values`, and then their number."""
+        return np.cumsum([0, *(len(fit.coefficients) if fit else 0 for fit in self.fits)])
+
+    @cached_property
+    def values(self) -> Floats:
+        return np.fromiter(chain.from_iterable(fit.coefficients.values() for fit in self.fits if fit), float)
+
+
+@dataclass(frozen=True)
+class Fitted(Estimates):
+    recipe: Recipe
+    training: Training
+    notes: list[tuple[int | None, str]]  # each with its group, or None if it is about them all
+
+    def tell(self, engine: Engine) -> None:
+        """Pass the notes on to the user, as many as one can read."""
+        for group, note in self.notes[:_NOTES_SHOWN]:
+            key = None if group is None else self.design.keys[group]
+            engine.note(f"{key}: {note}" if key else note)
+        if len(self.notes) > _NOTES_SHOWN:
+            engine.note(
+                f"And {counted(len(self.notes) - _NOTES_SHOWN, 'more note')}, which a saved model keeps in model_notes."
+            )
+
+
+def options_of(kind: ModelType) -> dict[str, inspect.Parameter]:
+    """A type's options in SQL: its function's keyword-only parameters, and those that every type has."""
+    own = {name: each for name, each in parameters(kind.function).items() if each.kind == each.KEYWORD_ONLY}
+    if "weights" in own:  # a SQL expression, which reaches the function as an array
+        own["weights"] = own["weights"].replace(annotation=str | None)
+    return own | {each.name: each for each in _COMMON if each.name not in own}
+
+
+def fit_model(engine: Engine, recipe: Recipe, source: Source, *, numbered: bool = False) -> Fitted:
+    """With `numbered`, the blocks know each row's position in the source."""
+    kind, wanted = recipe.kind, options_of(recipe.kind)
+    for name in recipe.options.keys() - wanted.keys():
+        raise ModelError(
+            f"{kind.name}() no longer has the option '{name}'. Make the model anew with CREATE OR REPLACE."
+        )
+    options = {name: convert(value, wanted[name].annotation, name) for name, value in recipe.options.items()}
+    if not 0 < options.get("confidence", CONFIDENCE) < 1:
+        raise ModelError("confidence must lie between 0 and 1, such as 0.95.", about="confidence")
+    if kind.takes == "rows":
+        source = held(engine, source)
+    spec = bind_spec(Binder(engine, source), kind, recipe.formula, options)
+    training = Training(engine, Frame(engine, source, spec, numbered=numbered or kind.takes == "rows"))
+
+    own = {name: value for name, value in options.items() if name in parameters(kind.function)}
+    if kind.takes == "blocks":
+        outcomes = dict(kind.function(training, **own))
+    else:
+        from footsql.models.dataframes import fit_each_group  # it needs pandas, which is slow to import
+
+        outcomes = dict(fit_each_group(kind, training, source, own))
+    return _collect(recipe, training, outcomes | training.failures)
+
+
+def held(engine: Engine, source: Source) -> Source:
+    """Run a query once and keep its rows, for work that reads them again and must see the same ones."""
+    return Source(f"FROM {engine.register(engine.query(f'FROM {source}').materialize())}")
+
+
+def _collect(recipe: Recipe, training: Training, outcomes: Mapping[int, Fit | str]) -> Fitted:
+    design = training.design
+    failures = {group: reason for group, reason in sorted(outcomes.items()) if isinstance(reason, str)}
+    if len(failures) == len(design.groups):
+        raise ModelError(
+            f"No group could be fitted. {design.keys[0]}: {failures[0]}" if design.spec.groups else failures[0]
+        )
+    notes: list[tuple[int | None, str]] = [(None, note)] if (note := training.frame.note()) else []
+    if failures:
+        notes.append(
+            (None, f"Of {len(design.groups):,} groups, {len(failures):,} could not be fitted and predict NULL.")
+        )
+    fits: list[Fit | None] = []
+    for group, dropped in enumerate(training.dropped.tolist()):
+        fit = outcomes[group]
+        if isinstance(fit, str):
+            notes.append((group, f"Not fitted. {fit}"))
+            fits.append(None)
+        else:
+            fit.metrics = {"n": fit.metrics["n"], "n_dropped": dropped, **fit.metrics}
+            notes += [(group, note) for note in fit.notes]
+            fits.append(fit)
+    for index, counts in design.level_counts.items():
+        label = design.spec.formula.variables[index].label
+        lone = [group for group in np.flatnonzero(counts == 1).tolist() if fits[group]]
+        notes += [(group, f"'{label}' has one level only, so it has no effect to estimate.") for group in lone]
+    return Fitted(design, fits, recipe, training, notes)

@@ -1,0 +1,89 @@
+"""Model types and table functions by name. footsql's own are registered exactly as a user's are."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar, overload
+
+from footsql.errors import ModelError
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class ModelType:
+    name: str
+    function: Callable[..., Any]
+    takes: Literal["matrix", "rows", "blocks"]
+    text_response: bool
+
+
+@dataclass(frozen=True)
+class TableFunction:
+    name: str
+    function: Callable[..., Any]
+    in_views: bool
+
+
+MODEL_TYPES: dict[str, ModelType] = {}
+TABLE_FUNCTIONS: dict[str, TableFunction] = {}
+
+
+@overload
+def model_type(function: Function, /) -> Function: ...
+@overload
+def model_type(
+    *, name: str | None = None, takes: Literal["matrix", "rows", "blocks"] = "matrix", text_response: bool = False
+) -> Callable[[Function], Function]: ...
+def model_type(
+    function: Any = None,
+    /,
+    *,
+    name: str | None = None,
+    takes: Literal["matrix", "rows", "blocks"] = "matrix",
+    text_response: bool = False,
+) -> Any:
+    """Make a function a model type. Its keyword-only parameters are the type's options in SQL.
+
+    By `takes`, the function is called
+    - 'matrix': once a group, with the formula's columns as a DataFrame `x` and the response as a Series `y`;
+    - 'rows': once a group, with the query's rows as a DataFrame, and there is no formula;
+    - 'blocks': once, with a `Training` that streams every group, and yields (group, Fit or why it failed).
+
+    The first two return a `Fit`. With `text_response`, a response of text arrives as a categorical Series.
+    """
+
+    def register(function: Function) -> Function:
+        known = _claim(name or function.__name__, function)
+        MODEL_TYPES[known] = ModelType(known, function, takes, text_response)
+        return function
+
+    return register(function) if function else register
+
+
+@overload
+def table_function(function: Function, /) -> Function: ...
+@overload
+def table_function(*, name: str | None = None, in_views: bool = False) -> Callable[[Function], Function]: ...
+def table_function(function: Any = None, /, *, name: str | None = None, in_views: bool = False) -> Any:
+    """Make a function callable wherever SQL takes a table.
+
+    A parameter annotated `Model` takes a model's name, `Source` a table or a query, and `Engine` is supplied by
+    footsql. The others take SQL constants. It returns a DataFrame, an Arrow table, a dict of NumPy arrays, or a
+    query as text. Set `in_views` if that query stays right after a refit or a load, so that a view may hold it.
+    """
+
+    def register(function: Function) -> Function:
+        known = _claim(name or function.__name__, function)
+        TABLE_FUNCTIONS[known] = TableFunction(known, function, in_views)
+        return function
+
+    return register(function) if function else register
+
+
+def _claim(name: str, function: Callable[..., Any]) -> str:
+    name = name.lower()
+    taken = MODEL_TYPES.get(name) or TABLE_FUNCTIONS.get(name)
+    # A notebook cell that is run again may replace its own function.
+    if taken and taken.function.__module__ != function.__module__:
+        raise ModelError(f"'{name}' is already registered by {taken.function.__module__}. Choose another name.")
+    return name

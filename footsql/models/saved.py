@@ -1,0 +1,174 @@
+"""A saved model, read back."""
+
+import datetime
+import json
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import duckdb
+import numpy as np
+
+from footsql.engine import Engine, Source
+from footsql.errors import Error, ModelError, suggest
+from footsql.models.design import Design
+from footsql.models.fit import Fit
+from footsql.models.fitting import CONFIDENCE, Estimates, Fitted, Recipe, fit_model, held
+from footsql.models.frame import fingerprint
+from footsql.models.known import find_type
+from footsql.models.levels import to_numpy
+from footsql.models.store import macro_name
+from footsql.sql.quoting import literal
+
+_COLUMNS = "model, version, model_type, formula, options, query, fitted_at, n, equation, fingerprint, details"
+
+
+@dataclass(frozen=True)
+class Model:
+    """One version of a model. A table function gets one for each parameter that is annotated `Model`."""
+
+    engine: Engine = field(repr=False)
+    pinned: bool  # it was named with its version, as 'xg@2', and so does not follow a refit
+    name: str
+    version: int
+    model_type: str
+    formula: str | None
+    options: dict[str, Any]
+    query: str
+    fitted_at: datetime.datetime
+    n: int
+    equation: str | None
+    fingerprint: str
+    details: dict[str, Any] = field(repr=False)
+
+    @property
+    def label(self) -> str:
+        """The name as it was asked for."""
+        return f"{self.name}@{self.version}" if self.pinned else self.name
+
+    @property
+    def link(self) -> str | None:
+        return self.details["link"]
+
+    @property
+    def confidence(self) -> float:
+        return float(self.options.get("confidence", CONFIDENCE))
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(find_type(self.model_type), self.formula, self.options)
+
+    @cached_property
+    def design(self) -> Design:
+        return Design.from_json(self.details["design"])
+
+    def stored(self, table: str) -> str:
+        """SQL for this version's rows of `coefficients`, `diagnostics` or `notes`."""
+        return f"(FROM model_store.{table} WHERE model = {literal(self.name)} AND version = {self.version})"
+
+    def macro(self, part: str = "", *, follows_refit: bool = False) -> str:
+        """The name of the macro that scores a row."""
+        if "" not in self.details["macros"]:
+            raise ModelError(
+                f"'{self.label}' cannot predict, as its type, {self.model_type}, gives no SQL.", about=self.name
+            )
+        return macro_name(self.name, None if follows_refit and not self.pinned else self.version, part)
+
+    @cached_property
+    def metrics(self) -> dict[str | None, dict[str, float]]:
+        """The diagnostics, by group key."""
+        found: dict[str | None, dict[str, float]] = defaultdict(dict)
+        for key, metric, value in self.engine.execute(
+            f"SELECT group_key, metric, value FROM {self.stored('diagnostics')}"
+        ):
+            found[key][metric] = value
+        return found
+
+    @cached_property
+    def fits(self) -> dict[str | None, Fit]:
+        """Each fitted group's `Fit`, by group key. The key is None if there are no groups."""
+        query = f"SELECT group_key, term, estimate, std_error, covariance_root FROM {self.stored('coefficients')} ORDER BY position"
+        table = self.engine.connection.sql(query).to_arrow_table().combine_chunks()
+        rows = defaultdict(list)
+        for *row, root in zip(*(column.to_pylist() for column in table.columns[:-1]), table["covariance_root"]):
+            rows[row[0]].append((*row[1:], to_numpy(root.values, float) if root.is_valid else None))
+        fits = {}
+        for key, df, state, is_fitted in zip(
+            self.design.keys, *(self.details[name] for name in ("df", "states", "fitted"))
+        ):
+            terms, estimates, errors, roots = zip(*rows[key]) if rows[key] else ((),) * 4
+            if is_fitted:
+                fits[key] = Fit(
+                    dict(zip(terms, np.array(estimates, float).tolist())),
+                    self.metrics[key],
+                    std_errors=np.array(errors, float),
+                    covariance_root=np.array(roots) if roots and all(root is not None for root in roots) else None,
+                    df=math.inf if df is None else df,
+                    link=self.link,
+                    state=state,
+                )
+        return fits
+
+    def estimates(self, function: str) -> Estimates:
+        """The fits with their design, for a `function` that needs the model to be an equation."""
+        if not (self.link and self.formula and self.details["is_equation"]):
+            raise ModelError(
+                f"{function}() needs a model that is one equation, and '{self.label}' is a {self.model_type} model.",
+                about=self.name,
+            )
+        return Estimates(self.design, [self.fits.get(key) for key in self.design.keys])
+
+    def staleness(self, source: Source | None = None) -> str | None:
+        """Why the query no longer gives the rows that were fitted, or None if it still does."""
+        try:
+            source = source or self.engine.source(self.query)
+            summary = f"SELECT count(*), coalesce(sum({self.details['design']['spec']['row_hash']}), 0) FROM {source}"
+            now = fingerprint(*self.engine.query(summary).fetchall()[0])
+        except (duckdb.BinderException, duckdb.CatalogException, duckdb.IOException, duckdb.DataError, Error) as error:
+            return f"its query no longer runs ({str(error).splitlines()[0]})"
+        return None if now == self.fingerprint else "its training rows have changed since the fit"
+
+    def training_rows(self) -> Source:
+        """The rows that were fitted, read once. Stops if they have changed, rather than mix old with new."""
+        source = held(self.engine, self.engine.source(self.query))
+        if reason := self.staleness(source):
+            raise ModelError(
+                f"Model '{self.label}' is stale: {reason}. Run REFRESH MODEL {self.name}. If its query gives other rows "
+                "on each run, as with a sample or random(), save them in a table and fit that.",
+                about=self.name,
+            )
+        return source
+
+    def refit(self, source: Source) -> Fitted:
+        """Fit the same type, formula and options on these rows, without saving."""
+        return fit_model(self.engine, self.recipe, source, numbered=True)
+
+
+def find_model(engine: Engine, name: str) -> Model | None:
+    base, pinned, number = name.partition("@")
+    if pinned and not (number.isdecimal() and len(number) < 10):
+        raise ModelError(f"After the @ in '{name}' comes a version number, as in '{base}@2'.", about=name)
+    # The large columns are read for one row only.
+    versions = "SELECT model, version FROM model_store.versions WHERE lower(model) = lower(?) AND version = coalesce(?, version)"
+    for found in engine.execute(f"{versions} ORDER BY version DESC LIMIT 1", [base, int(number) if pinned else None]):
+        row = engine.execute(f"SELECT {_COLUMNS} FROM model_store.versions WHERE model = ? AND version = ?", found)[0]
+        return Model(engine, bool(pinned), *row[:4], json.loads(row[4]), *row[5:-1], json.loads(row[-1]))  # type: ignore[call-arg]
+    return None
+
+
+def load_model(engine: Engine, name: str) -> Model:
+    """Read a model by its name, or an earlier version as `name@2`."""
+    if model := find_model(engine, name):
+        return model
+    base = name.partition("@")[0]
+    if latest := find_model(engine, base):
+        raise ModelError(f"Model '{base}' has versions 1 to {latest.version}, so there is no '{name}'.", about=name)
+    raise ModelError(
+        f"There is no model '{base}'.{suggest(base, model_names(engine)) or ' SHOW MODELS lists them.'}", about=base
+    )
+
+
+def model_names(engine: Engine) -> list[str]:
+    return [name for (name,) in engine.execute("SELECT DISTINCT model FROM model_store.versions ORDER BY model")]

@@ -1,0 +1,135 @@
+"""From the solver's solution to a `Fit` for each group: standard errors, measures of fit, notes and failures."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from footsql.errors import ModelError, counted
+from footsql.models.fit import Fit
+from footsql.models.training import Batch, Training
+from footsql.stats.blocks import Bools, Floats
+from footsql.stats.covariance import ROBUST_KINDS, clustered_root, robust_root
+from footsql.stats.measures import RANKED_ROWS, Metrics, measure
+from footsql.stats.solver import Solution
+
+_OVERDISPERSED = 1.5
+_FEW_CLUSTERS = 20
+
+
+@dataclass(frozen=True)
+class Inference:
+    training: Training
+    se: str | None
+    ridge: float
+    quasi: bool | None = None  # None estimates the dispersion only where the response is fractional
+
+    def __post_init__(self) -> None:
+        if self.se is not None and self.se.upper() not in ROBUST_KINDS:
+            raise ModelError(f"se must be one of {', '.join(ROBUST_KINDS)}, not '{self.se}'.", about="se")
+        if self.training.frame.spec.cluster and (self.se or "").upper() in ("HC2", "HC3"):
+            raise ModelError("Clustered errors take se := 'HC0' or 'HC1'. Leave se out for R's default.", about="se")
+        if self.ridge < 0:
+            raise ModelError("ridge must be zero or more.", about="ridge")
+
+    def penalty(self, batch: Batch) -> Floats:
+        return batch.layout.by_column([self.ridge * term.shrunk for term in batch.layout.terms]).astype(float)
+
+    def fits(self, batch: Batch, solution: Solution) -> Iterator[tuple[int, Fit | str]]:
+        """Yield each group of the batch, in order, with its fit or the reason why it has none."""
+        metrics = measure(solution)
+        is_linear, fractional = solution.family.link == "identity", metrics.pop("fractions", np.zeros(1)) > 0
+        # With no likelihood, nothing says that the dispersion is one.
+        is_quasi = np.isnan(metrics["log_likelihood"]) if self.quasi is None else np.full(len(batch.groups), self.quasi)
+        is_quasi &= not is_linear
+        dispersion = np.square(metrics["sigma"]) if is_linear else np.where(is_quasi, metrics["dispersion"], 1)
+        dispersion = np.where(np.isfinite(dispersion), dispersion, np.nan)
+        for name in ("log_likelihood", "aic", "bic", "mcfadden_r_squared") if not is_linear else ():
+            metrics[name] = np.where(is_quasi, np.nan, metrics[name])
+        metrics["auc"] = np.where(fractional, np.nan, metrics["auc"])
+        if solution.family.link == "logit":  # of yes-or-no outcomes, Pearson's statistic says nothing
+            metrics["dispersion"] = np.where(is_quasi | fractional, metrics["dispersion"], np.nan)
+        self.training.solutions.append((batch.groups, solution, dispersion))
+
+        roots, df = self._covariance(solution, metrics, dispersion, is_quasi | is_linear)
+        metrics = {name: values for name, values in metrics.items() if np.isfinite(values).any()}
+        errors, coefficients = np.sqrt(np.vecdot(roots, roots)), solution.coefficients.tolist()
+        rows = np.column_stack(list(metrics.values())).tolist()
+        is_plain = solution.kept.all(axis=1) & ~solution.failed & (errors > 0).all(axis=1)
+        design, penalised = self.training.design, self.penalty(batch) > 0
+        for member, group in enumerate(batch.groups.tolist()):
+            if member == 0 or design.levels:
+                names = design.names(group)
+                shrunk = {name for name, is_shrunk in zip(names, penalised) if is_shrunk}
+            fit = Fit(
+                dict(zip(names, coefficients[member])),
+                dict(zip(metrics, rows[member])),
+                std_errors=errors[member],
+                covariance_root=roots[member],
+                df=df[member],
+                shrunk=shrunk,
+                link=solution.family.link,
+            )
+            fit.notes = list(self._notes(fit, bool(is_quasi[member]), bool(is_plain[member])))
+            yield group, (None if is_plain[member] else _failure(solution, member, names)) or fit
+
+    def _covariance(
+        self, solution: Solution, metrics: Metrics, dispersion: Floats, uses_t: Bools
+    ) -> tuple[Floats, Floats]:
+        df = metrics["df_residual"]
+        if self.training.frame.spec.cluster:
+            kind = self.se or ("HC1" if solution.family.link == "identity" else "HC0")
+            root, clusters = clustered_root(solution, kind.upper(), df)
+            metrics["n_clusters"] = clusters
+            df = np.minimum(df, clusters - 1)
+        elif self.se:
+            root = robust_root(solution, self.se.upper(), df)
+        else:
+            root = solution.root
+        root = solution.restore(root)
+        # A perfect fit's residuals are rounding noise, which a sandwich would pass off as errors.
+        is_robust = self.se or self.training.frame.spec.cluster
+        root *= (np.sign(dispersion) if is_robust else np.sqrt(dispersion))[:, None, None]
+        return root, np.where(uses_t, df, np.inf)
+
+    def _notes(self, fit: Fit, is_quasi: bool, is_plain: bool) -> Iterator[str]:
+        metrics = fit.metrics
+        if not is_plain:
+            yield from aliased_note([name for name, value in fit.coefficients.items() if np.isnan(value)])
+            if np.isnan(fit.std_errors).all():
+                yield "There are no standard errors: no residual degrees of freedom, one cluster, or a leverage of one."
+            elif metrics.get("sigma") == 0:
+                yield "The fit is exact, so there are no tests. Is the response computed from the terms?"
+        if is_quasi and self.quasi is None:
+            yield "The response is fractional, so this is a quasi-likelihood fit: an estimated dispersion, and no AIC."
+        is_fixed = not (is_quasi or self.se or "n_clusters" in metrics)
+        if is_fixed and metrics.get("dispersion", 1) > _OVERDISPERSED:
+            yield f"The dispersion is {metrics['dispersion']:.3g}, so the errors are too small. Try quasi := true or negative_binomial."
+        if metrics.get("n_clusters", _FEW_CLUSTERS) < _FEW_CLUSTERS:
+            yield f"With only {counted(metrics['n_clusters'], 'cluster')}, clustered errors tend to be too small."
+        if metrics["n"] > RANKED_ROWS:
+            yield f"Residual quartiles and the AUC are left out above {RANKED_ROWS:,} rows."
+
+
+def aliased_note(names: Sequence[str]) -> list[str]:
+    return [f"Aliased, so NULL: {listed(names)}. Each is constant, or collinear with earlier terms."] if names else []
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def _failure(solution: Solution, member: int, names: list[str]) -> str | None:
+    rows, rank = int(solution.data.counts[member]), int(solution.kept[member].sum())
+    if rows <= rank < len(names) and not solution.coordinates.ridge.any():
+        return f"{counted(rows, 'row')} cannot determine {counted(len(names), 'coefficient')}. Use more rows or fewer terms."
+    if not solution.failed[member]:
+        return None
+    drift = solution.drift[member]
+    moving = [names[index] for index in np.flatnonzero(drift > 1e-3 * drift.max()) if names[index] != "(Intercept)"]
+    if not moving:
+        return "The fit does not converge. If the response never varies, there is nothing to estimate: check the query."
+    return (
+        f"Separation: no finite estimate exists for {listed(moving)}, as some rows are predicted perfectly (such as a "
+        "level that never scores). Add ridge := 1, merge rare levels, or drop the term."
+    )

@@ -1,0 +1,111 @@
+"""`ordered_logistic`, for outcomes such as lose, draw and win, through statsmodels."""
+
+import warnings
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from footsql.errors import ModelError
+from footsql.models.fit import Fit
+from footsql.models.lookups import total
+from footsql.models.registry import model_type
+from footsql.models.types.inference import listed
+from footsql.models.types.matrices import orthonormal
+from footsql.sql.quoting import literal
+from footsql.stats.blocks import Floats, Ints
+from footsql.stats.scores import ordered_scores
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_LEVELS = 30
+
+
+@model_type(text_response=True)
+def ordered_logistic(x: "pd.DataFrame", y: "pd.Series", *, levels: list[str] | None = None) -> Fit:
+    """The chance of each of several ordered outcomes, by proportional odds: R's `MASS::polr`."""
+    from statsmodels.miscmodels.ordinal_model import OrderedModel
+
+    if x.columns[0] != "(Intercept)" or x.shape[1] < 2:
+        raise ModelError(
+            "ordered_logistic() needs a term, and its cut points stand for the intercept: leave out `- 1`."
+        )
+    labels, outcomes = _outcomes(y, levels)
+    basis = orthonormal(x)
+    slopes = basis.columns.shape[1] - 1
+    with warnings.catch_warnings(action="ignore"):  # `_finish` judges convergence
+        model = OrderedModel(outcomes, basis.columns[:, 1:], distr="logit")
+        params, covariance = _finish(model, model.fit(method="bfgs", maxiter=500, disp=False, skip_hessian=True).params)
+    if covariance is None:
+        drift = np.abs(basis.back[1:, 1:] @ params[:slopes]) * x.std().to_numpy()[1:]
+        raise ModelError(
+            f"Separation: no finite estimate exists for {listed(list(x.columns[1:][drift > drift.max() / 3]))}, as "
+            "some rows are predicted perfectly. Merge rare levels, or drop the term."
+        )
+
+    # statsmodels holds the first cut point and the logarithms of the gaps, for centred columns.
+    cuts = model.transform_threshold_params(params)[1:-1]
+    shift = basis.back[0, 1:]
+    jacobian = np.block(
+        [
+            [basis.back[1:, 1:], np.zeros((x.shape[1] - 1, len(cuts)))],
+            [np.tile(-shift, (len(cuts), 1)), np.tri(len(cuts)) * np.append(1, np.diff(cuts))],
+        ]
+    )
+    cuts = cuts - shift @ params[:slopes]
+    beta = basis.coefficients(np.append(0, params[:slopes]))
+    del beta["(Intercept)"]
+
+    eta = total([f"{literal(np.nan_to_num(value))} * {x.attrs['sql'][name]}" for name, value in beta.items()])
+    below = ["0", *(f"1 / (1 + exp({eta} - {literal(cut)}))" for cut in cuts), "1"]
+    chances = ", ".join(f"{literal(label)}: {high} - {low}" for label, (low, high) in zip(labels, pairwise(below)))
+    likelihood, count = model.loglike(params), len(params)
+    metrics = {"df_residual": len(y) - count, "log_likelihood": likelihood, "deviance": -2 * likelihood}
+    metrics |= {"aic": 2 * count - 2 * likelihood, "bic": np.log(len(y)) * count - 2 * likelihood}
+    return Fit(
+        beta | {f"{low}|{high}": cut for (low, high), cut in zip(pairwise(labels), cuts)},
+        metrics | ordered_scores(outcomes, model.predict(params)),
+        covariance_root=jacobian @ np.linalg.cholesky(covariance),
+        sql=f"CASE WHEN {eta} IS NOT NULL THEN {{{chances}}} END",
+        equation=f"logit(P({y.name} <= level)) = cut point - ("
+        + " + ".join(f"{value:.4g} * {name}" for name, value in beta.items() if not np.isnan(value)).replace(
+            "+ -", "- "
+        )
+        + ")",
+        notes=basis.notes,
+        state={"levels": labels},
+    )
+
+
+def _outcomes(y: "pd.Series", levels: list[str] | None) -> tuple[list[str], Ints]:
+    """The levels from lowest to highest, and each row's place among them."""
+    if y.dtype != "category":
+        y = y.astype("category").cat.as_ordered().cat.rename_categories(lambda value: repr(value).removesuffix(".0"))
+    seen = [str(label) for label in y.cat.categories]
+    if levels is None and not y.cat.ordered:
+        raise ModelError(f"Text has no order. Give it from lowest to highest, as in levels := {literal(seen[:5])}.")
+    labels = levels or seen
+    if sorted(labels) != sorted(map(str, y.unique())):
+        raise ModelError(
+            f"The levels are {listed(labels)}, but the rows have {listed(sorted(map(str, y.unique())))}. They must agree."
+        )
+    if not 2 <= len(labels) <= MAX_LEVELS:
+        raise ModelError(f"ordered_logistic() takes 2 to {MAX_LEVELS} outcomes, and '{y.name}' has {len(labels):,}.")
+    return labels, y.cat.set_categories(labels).cat.codes.to_numpy(int)
+
+
+def _finish(model: Any, params: Floats) -> tuple[Floats, Floats | None]:
+    """Newton steps on the exact score, for digits that BFGS does not reach. No covariance means no maximum."""
+    from statsmodels.tools.numdiff import approx_fprime
+
+    for _ in range(15):
+        information = -approx_fprime(params, model.score, epsilon=1e-5, centered=True)
+        information = (information + information.T) / 2
+        if not np.isfinite(information).all() or np.linalg.eigvalsh(information).min() < 1e-9 * len(model.endog):
+            break
+        step = np.linalg.solve(information, model.score(params))
+        params = params + step
+        if np.abs(step).max() < 1e-8:
+            return params, np.linalg.inv(information)
+    return params, None

@@ -1,0 +1,140 @@
+"""The types that run on footsql's own solver."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from footsql.models.fit import Fit
+from footsql.models.frame import key
+from footsql.models.registry import model_type
+from footsql.models.training import Batch, Training
+from footsql.models.types.inference import Inference
+from footsql.stats.families import Binomial, Family, NegativeBinomial, Poisson
+from footsql.stats.solver import solve
+from footsql.stats.variance import POISSON_THETA, estimate_weights, solve_negative_binomial
+
+Outcomes = Iterator[tuple[int, Fit | str]]
+
+
+@model_type(takes="blocks")
+def ols(
+    training: Training,
+    *,
+    weights: str | None = None,
+    se: str | None = None,
+    cluster: str | None = None,
+    ridge: float = 0,
+    ridge_terms: list[str] | None = None,
+) -> Outcomes:
+    """Least squares: R's `lm`."""
+    yield from _fit_family(Inference(training, se, ridge), Family())
+
+
+@model_type(takes="blocks")
+def wls(
+    training: Training,
+    *,
+    weights: str | None = None,
+    se: str | None = None,
+    cluster: str | None = None,
+    ridge: float = 0,
+    ridge_terms: list[str] | None = None,
+) -> Outcomes:
+    """Weighted least squares. Without `weights`, they are estimated from the squared residuals of OLS."""
+    inference = Inference(training, se, ridge)
+    if weights is not None:
+        yield from _fit_family(inference, Family())
+        return
+    for batch in training.batches():
+        yield from _fit_with_estimated_weights(inference, batch)
+
+
+@model_type(takes="blocks")
+def logistic(
+    training: Training,
+    *,
+    weights: str | None = None,
+    se: str | None = None,
+    cluster: str | None = None,
+    ridge: float = 0,
+    ridge_terms: list[str] | None = None,
+    quasi: bool | None = None,
+) -> Outcomes:
+    """The probability of an event, or a share between 0 and 1: R's `glm(family = binomial)`."""
+    fix = "logistic() needs a response between 0 and 1, such as (goals > 0)."
+    _check_response(training, lambda y: (y < 0) | (y > 1), "outside 0 to 1", fix)
+    yield from _fit_family(Inference(training, se, ridge, quasi), Binomial())
+
+
+@model_type(takes="blocks")
+def poisson(
+    training: Training,
+    *,
+    weights: str | None = None,
+    se: str | None = None,
+    cluster: str | None = None,
+    ridge: float = 0,
+    ridge_terms: list[str] | None = None,
+    quasi: bool | None = None,
+) -> Outcomes:
+    """The mean of a count or a rate, on a log scale: R's `glm(family = poisson)`."""
+    _check_response(training, lambda y: y < 0, "negative", "poisson() needs a response of zero or more.")
+    yield from _fit_family(Inference(training, se, ridge, quasi), Poisson())
+
+
+@model_type(takes="blocks")
+def negative_binomial(
+    training: Training,
+    *,
+    weights: str | None = None,
+    se: str | None = None,
+    cluster: str | None = None,
+    ridge: float = 0,
+    ridge_terms: list[str] | None = None,
+) -> Outcomes:
+    """Counts with more spread than Poisson's: R's `MASS::glm.nb`."""
+    response = training.frame.spec.formula.response
+    assert response is not None
+    fix = "negative_binomial() needs counts. For a fractional response use poisson()."
+    training.frame.refuse(response, lambda y: (y < 0) | (y != np.rint(y)), "negative or fractional", fix)
+    inference = Inference(training, se, ridge, quasi=False)
+    for batch in training.batches():
+        solution = solve_negative_binomial(batch.data, inference.penalty(batch))
+        assert isinstance(solution.family, NegativeBinomial)
+        for (group, fit), theta in zip(inference.fits(batch, solution), solution.family.theta[:, 0]):
+            if isinstance(fit, Fit) and theta < POISSON_THETA:
+                fit.metrics = {**fit.metrics, "theta": theta}
+            elif isinstance(fit, Fit):
+                fit.notes = [
+                    *fit.notes,
+                    "The counts spread no more than Poisson's: theta is infinite, and this is the Poisson fit.",
+                ]
+            yield group, fit
+
+
+def _fit_family(inference: Inference, family: Family) -> Outcomes:
+    for batch in inference.training.batches():
+        yield from inference.fits(batch, solve(batch.data, family, inference.penalty(batch)))
+
+
+def _fit_with_estimated_weights(inference: Inference, batch: Batch) -> Outcomes:
+    data, variance = estimate_weights(batch.data)
+    for member, (group, fit) in enumerate(inference.fits(batch, solve(data, Family(), inference.penalty(batch)))):
+        if isinstance(fit, Fit) and variance.failed[member]:
+            fit = "Some rows are fitted exactly, so their variance cannot be estimated. Give weights, or use ols()."
+        if isinstance(fit, Fit):
+            coefficients = variance.coefficients[member]
+            fit.state = {"variance": np.nan_to_num(coefficients), "variance_is_log": bool(variance.is_log[member])}
+            fit.metrics = {**fit.metrics, "variance_parameters": np.isfinite(coefficients).sum()}
+            if variance.is_log[member]:
+                note = "The linear variance model fell below a tenth of its mean, so the weights come from a log-link variance model."
+                fit.notes = [*fit.notes, note]
+        yield group, fit
+
+
+def _check_response(training: Training, is_bad: Callable[[Any], Any], what: str, fix: str) -> None:
+    response = training.frame.spec.formula.response
+    assert response is not None
+    if is_bad(np.array(training.frame.ranges[key(response)])).any():
+        training.frame.refuse(response, is_bad, what, fix)

@@ -1,0 +1,117 @@
+"""A block's design matrix, part sparse and part dense, and the linear algebra on its Gram matrix."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from footsql.stats.blocks import Floats, Summary
+
+_WIDE = 64  # columns from which it pays to look for a diagonal block
+
+
+@dataclass(frozen=True)
+class Matrix:
+    dense: Floats  # (groups, columns, rows)
+    sparse: Any  # (rows, columns) or None. Its columns come first.
+
+    @property
+    def split(self) -> int:
+        return 0 if self.sparse is None else int(self.sparse.shape[1])
+
+    def times(self, beta: Floats) -> Floats:
+        """X b"""
+        product = (beta[:, None, self.split :] @ self.dense)[:, 0]
+        if self.sparse is not None:
+            product += self.sparse @ beta[0, : self.split]
+        return product
+
+    def transposed_times(self, values: Floats) -> Floats:
+        """X' v"""
+        product = (self.dense @ values[:, :, None])[:, :, 0]
+        return product if self.sparse is None else np.hstack([(values[0] @ self.sparse)[None], product])
+
+    def gram(self, weights: Floats | None) -> Summary:
+        """The parts of X' W X, to be added up over blocks and then assembled."""
+        weighted = self.dense if weights is None else self.dense * weights[:, None, :]
+        parts = {"dense": weighted @ self.dense.mT}
+        if self.sparse is not None:
+            scaled = self.sparse
+            if weights is not None:
+                values = scaled.data * np.repeat(weights[0], np.diff(scaled.indptr))
+                scaled = type(scaled)((values, scaled.indices, scaled.indptr), shape=scaled.shape)
+            parts["cross"] = (self.sparse.T @ weighted[0].T)[None]
+            parts["sparse"] = self.sparse.T @ scaled
+        return parts
+
+    def quadratic(self, root: Floats) -> Floats:
+        """The diagonal of X R R' X'."""
+        if self.sparse is None:
+            return np.square(root.mT @ self.dense).sum(axis=1)
+        step = max(1, 2**22 // root.shape[2])  # a few rows at a time, as X R is dense
+        squares = np.empty(self.dense.shape[2])
+        for start in range(0, len(squares), step):
+            rows = slice(start, start + step)
+            product = self.sparse[rows] @ root[0, : self.split] + self.dense[0, :, rows].T @ root[0, self.split :]
+            squares[rows] = np.vecdot(product, product)
+        return squares[None]
+
+
+def assemble(parts: Summary) -> Floats:
+    """The whole Gram matrix, from the totals of `Matrix.gram`."""
+    if "sparse" not in parts:
+        return parts["dense"]
+    split = parts["sparse"].shape[0]
+    gram = np.zeros((1, *[split + parts["dense"].shape[1]] * 2))
+    entries = parts["sparse"].tocoo()
+    gram[0, entries.row, entries.col] = entries.data
+    gram[:, :split, split:], gram[:, split:, :split] = parts["cross"], parts["cross"].mT
+    gram[:, split:, split:] = parts["dense"]
+    return gram
+
+
+def diagonal(matrices: Floats) -> Floats:
+    """A writable view of each matrix's diagonal."""
+    return np.einsum("gii->gi", matrices)
+
+
+def inverse_root(gram: Floats, floor: Floats) -> Floats:
+    """Return the upper triangular U for which U U' inverts each Gram matrix.
+
+    A column whose sum of squares, after the earlier columns, is no more than its `floor` is skipped: its row and
+    column of U are zero. LAPACK has no such in-order skipping, and it is how R picks the collinear terms.
+    """
+    root = np.zeros_like(gram)
+    with np.errstate(all="ignore"):
+        _fill_root(gram, floor, root)
+    return root
+
+
+def _fill_root(gram: Floats, floor: Floats, root: Floats) -> None:
+    size = gram.shape[1]
+    free = min(size, 1)  # the leading columns that are orthogonal to each other, as one factor's levels are
+    if size > _WIDE:
+        first_entries = (gram != 0).any(axis=0).argmax(axis=1)
+        linked = (first_entries < np.arange(size)) & (diagonal(gram) != 0).any(axis=0)
+        free = int(linked.argmax()) if linked.any() else size
+    half = size // 2 if free * 8 < size else free
+    head, tail = slice(0, half), slice(half, size)
+    if half <= free:
+        squares = diagonal(gram)[:, head]
+        scale = np.where(squares > floor[:, head], squares**-0.5, 0.0)
+        diagonal(root)[:, head] = scale
+        if half == size:
+            return
+        solved = gram[:, head, tail] * scale[:, :, None]
+        regression = solved * scale[:, :, None]
+    else:
+        _fill_root(gram[:, head, head], floor[:, head], root[:, head, head])
+        solved = root[:, head, head].mT @ gram[:, head, tail]
+        regression = root[:, head, head] @ solved
+    _fill_root(gram[:, tail, tail] - solved.mT @ solved, floor[:, tail], root[:, tail, tail])
+    root[:, head, tail] = -regression @ root[:, tail, tail]
+
+
+def apply_inverse(root: Floats, vector: Floats) -> Floats:
+    """U U' v"""
+    return (root @ (vector[:, None, :] @ root).mT)[:, :, 0]

@@ -1,0 +1,148 @@
+"""The one solver: Newton's method on a penalised likelihood, for every family, single or grouped."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from footsql.stats.blocks import Block, Bools, Data, Floats, Summary
+from footsql.stats.coordinates import Coordinates, find_coordinates
+from footsql.stats.families import Family
+from footsql.stats.matrix import Matrix, apply_inverse, assemble, diagonal, inverse_root
+
+_TOLERANCE = 1e-7  # on the last step's change to any row's linear predictor; the error left is about its square
+_MAX_STEPS = 60
+_SINGULAR = 1e-13
+_SAMPLE_STRIDE = 32
+_SAMPLE_FROM = 200_000  # rows
+
+
+@dataclass(frozen=True)
+class Solution:
+    data: Data
+    family: Family
+    coordinates: Coordinates
+    beta: Floats  # (groups, columns), in the solver's coordinates
+    root: Floats  # (groups, columns, columns): root root' inverts the penalised information
+    failed: Bools  # no finite best fit exists, as under separation
+    last_step: Floats
+
+    @cached_property
+    def kept(self) -> Bools:
+        """Which columns are not collinear, in the user's order."""
+        return self.coordinates.kept[:, np.argsort(self.data.order)]
+
+    @cached_property
+    def coefficients(self) -> Floats:
+        """On the user's scale, and NaN where collinear."""
+        return np.where(self.kept, self.restore(self.beta[:, :, None])[:, :, 0], np.nan)
+
+    @cached_property
+    def drift(self) -> Floats:
+        """How far each term moved the linear predictor in the last step. After a failure, these are the culprits."""
+        return np.abs(self.restore(self.last_step[:, :, None])[:, :, 0]) * self.coordinates.extent
+
+    def restore(self, values: Floats) -> Floats:
+        return self.coordinates.restore(values, self.data)
+
+    def predict(self, block: Block) -> tuple[Matrix, Floats, Floats]:
+        """A block's matrix, linear predictor and mean."""
+        matrix = self.coordinates.matrix(block)
+        eta = _linear_predictor(matrix, self.beta, block)
+        return matrix, eta, self.family.mean(eta)
+
+    def information(self, block: Block, mean: Floats) -> Floats:
+        """Each row's working weight."""
+        family = self.family.of(block.groups)
+        slope = family.slope(mean)
+        return block.weigh(slope if family.is_canonical else slope * (slope / family.variance(mean)))
+
+
+def solve(data: Data, family: Family, ridge: Floats | None = None, start: Solution | None = None) -> Solution:
+    """Minimise deviance + sum(ridge * coefficient^2) for each group. `start` is an earlier fit of the same columns."""
+    ridge = np.zeros(len(data.is_sparse)) if ridge is None else ridge
+    if start is not None:
+        return _newton(data, family, start.coordinates, start.beta)
+    if len(data.counts) == 1 and data.counts[0] > max(_SAMPLE_FROM, 200 * _SAMPLE_STRIDE * len(ridge)):
+        # A sample brings Newton's method within three steps of the end.
+        rough = solve(data.sample(_SAMPLE_STRIDE), family, ridge)
+        if rough.kept.all() and not rough.failed.any():
+            solution = _newton(data, family, rough.coordinates, rough.beta)
+            if not solution.failed.any():
+                return solution
+    return _newton(data, family, find_coordinates(data, ridge), None)
+
+
+def _newton(data: Data, family: Family, coordinates: Coordinates, start: Floats | None) -> Solution:
+    shape = coordinates.kept.shape
+    beta = np.zeros(shape) if start is None else start.copy()
+    steps, best = np.zeros(shape), np.full(shape[0], np.inf)
+    roots = None
+    active, converged = np.ones(shape[0], bool), np.zeros(shape[0], bool)
+    for number in range(_MAX_STEPS):
+        cold = start is None and number == 0
+        totals = data.total(partial(_summarise, family, coordinates, None if cold else beta), active)
+        penalty = coordinates.penalty(beta)
+        loss = totals["loss"] + np.vecdot(beta, penalty) / 2
+        with np.errstate(invalid="ignore"):
+            overshot = active & ~(np.isfinite(loss) & (loss <= best + 1e-9 * (np.abs(best) + totals["weight"])))
+        steps[overshot] /= 2
+        beta[overshot] -= steps[overshot]
+
+        moving = active & ~overshot
+        chosen = slice(None) if moving.all() else np.flatnonzero(moving)
+        information = coordinates.penalised(assemble(totals))[chosen]
+        root = inverse_root(information, np.where(coordinates.kept[chosen], _SINGULAR * diagonal(information), np.inf))
+        singular = np.zeros_like(active)
+        singular[chosen] = ((diagonal(root) > 0) != coordinates.kept[chosen]).any(axis=1)
+        if roots is None or moving.all():
+            roots = root if moving.all() else np.zeros((*shape, shape[1]))
+        roots[chosen] = root
+
+        step = apply_inverse(roots, np.where(moving[:, None], totals["score"] - penalty, 0))
+        moving &= ~singular
+        steps[moving] = step[moving]
+        beta[moving] += step[moving]
+        if not cold:
+            best[moving] = loss[moving]
+            # A linear model's second step only mends rounding, and nothing is left for a third.
+            small = (np.abs(steps) * coordinates.reach).sum(axis=1) < _TOLERANCE
+            converged |= moving & (small | (family.link == "identity"))
+        active &= ~converged & ~singular
+        if not active.any():
+            break
+    assert roots is not None
+    solution = Solution(data, family, coordinates, beta, roots, ~converged, steps)
+    return solution if family.is_canonical else replace(solution, root=_expected_root(solution))
+
+
+def _linear_predictor(matrix: Matrix, beta: Floats, block: Block) -> Floats:
+    eta = matrix.times(beta[block.groups])
+    return eta if block.offset is None else eta + block.offset
+
+
+def _summarise(family: Family, coordinates: Coordinates, beta: Floats | None, block: Block) -> Summary:
+    """A block's share of the loss and its two derivatives. With no `beta`, the step is from the family's start."""
+    family, matrix = family.of(block.groups), coordinates.matrix(block)
+    eta = family.start(block.y) if beta is None else _linear_predictor(matrix, beta, block)
+    mean = family.mean(eta)
+    score, curvature = family.derivatives(block.y, mean)
+    if beta is None:
+        score = score + (1 if curvature is None else curvature) * (eta if block.offset is None else eta - block.offset)
+    return {
+        "loss": block.sum(family.loss(block.y, eta, mean)),
+        "weight": np.full(len(eta), eta.shape[1]) if block.weights is None else block.weights.sum(axis=1),
+        "score": matrix.transposed_times(block.weigh(score)),
+        **matrix.gram(block.weights if curvature is None else block.weigh(curvature)),
+    }
+
+
+def _expected_root(solution: Solution) -> Floats:
+    """R's standard errors come from the expected information, not the observed."""
+
+    def summarise(block: Block) -> Summary:
+        matrix, _, mean = solution.predict(block)
+        return matrix.gram(solution.information(block, mean))
+
+    information = solution.coordinates.penalised(assemble(solution.data.total(summarise)))
+    return inverse_root(information, np.where(solution.coordinates.kept, 0, np.inf))
