@@ -46,7 +46,7 @@ def from_number(number: float) -> date | None:
 @lru_cache(maxsize=50_000)
 def _read(text: str) -> tuple[date | None, date | None]:
     """Return the date with the day first, and with the month first. They differ only for the likes of 01/02/2021."""
-    bare = text.lower().replace("\xa0", " ")[:60]
+    bare = text.lower()[:60]
     parts = _PARTS.fullmatch(bare) or _PARTS.fullmatch(_TIME.sub("", _WEEKDAY.sub("", bare)))
     if not parts:
         return None, None

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -51,7 +52,7 @@ def read_grid(data: bytes) -> Grid:
     rows, lines = _split(text, separator)
 
     cells = rows.flatten().dictionary_encode()
-    values = pc.utf8_trim(cells.dictionary, " \t\n\xa0\u200b\ufeff\x1a")
+    values = pc.utf8_trim(cells.dictionary, " \t\n\u200b\ufeff\x1a")
     is_blank = pc.is_in(values, _BLANKS).to_numpy(zero_copy_only=False)
     flat = np.where(is_blank, 0, np.arange(1, len(values) + 1, dtype=np.int32))[cells.indices.to_numpy()]
     widths = np.diff(rows.offsets.to_numpy())
@@ -76,6 +77,8 @@ def _decode(data: bytes) -> str:
     text = "\0" if decoded is None else str(decoded).lstrip("\ufeff").rstrip("\0")
     if "\0" in text:
         raise LoadError("It is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
+    if not text.isascii():  # names that look the same must be the same
+        text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

@@ -91,9 +91,9 @@ def seasons_of(days: Iterable[date], league: str | None) -> dict[date, str]:
         return {day: str(day.year) for day in ordered}
     starts: dict[int, date] = {}
     for before, day in pairwise([date.min, *ordered]):
-        if day >= date(day.year, 8 if day.year == 2020 else 7, 1) and (day - before).days >= _SUMMER_BREAK_DAYS:
-            starts.setdefault(day.year, day)
-        elif day.month >= 9:
+        if (
+            day >= date(day.year, 8 if day.year == 2020 else 7, 1) and (day - before).days >= _SUMMER_BREAK_DAYS
+        ) or day.month >= 9:
             starts.setdefault(day.year, day)
     firsts = list(starts.values())
 

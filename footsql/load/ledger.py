@@ -42,7 +42,7 @@ class Ledger:
     def merge(self, engine: Engine, incoming: str, repeats: Collection[int]) -> dict[int, tuple[int, int, int]]:
         """Store rows that have an id and a load_id, and return what each load added, changed and left unchanged.
 
-        A load among `repeats` is not stored if it would change nothing.
+        A load among `repeats` is neither stored nor returned if it would change nothing.
         """
         self._forget_deleted(engine)
         names, key = self._claimed(engine), self.id
@@ -66,7 +66,7 @@ class Ledger:
                 self._replace(engine, f"FROM footsql_merged SEMI JOIN {incoming} USING ({key})")
                 incoming = f"(FROM {incoming} WHERE {key} NOT IN (SELECT {key} FROM footsql_merged))"
             self._insert(engine, f"SELECT {columns}, load_id FROM {incoming}")
-        return counts
+        return {load: counts[load] for load in counts if load not in idle}
 
     def take_back(self, engine: Engine, load_id: int) -> None:
         self._forget_deleted(engine)

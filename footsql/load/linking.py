@@ -67,7 +67,7 @@ def link(engine: Engine) -> None:
         given = {key(alias): team for alias, team, where in aliases if league is None or where in (league, None)}
         left = _link_group(group, _schedule(in_matches, league), given)
         left = _link_group(left, _schedule(in_shots, league), {})
-        in_shots[league] += _appearances(left)
+        in_shots[league] += _appearances(_join_copies(left))
         for side in group:
             if side.team and side.provider_team and side.provider_team != side.team:
                 learned |= set() if key(side.provider_team) in given else {(side.provider_team, side.team, side.league)}
@@ -146,6 +146,16 @@ def _appearances(group: list[_Side]) -> list[Appearance]:
             ours = Appearance(*match, first.team, opponent, first.is_home, first.goals, conceded)
             appearances += [ours, ours.other_side()] if opponent else [ours]
     return appearances
+
+
+def _join_copies(sides: list[_Side]) -> list[_Side]:
+    """A provider's file with match ids and its file without can hold the same match."""
+    match_ids: dict[tuple[date, frozenset[str]], int] = {}
+    for side in sides:
+        if side.match_date and side.team and side.opponent:
+            teams = frozenset(map(key, (side.team, side.opponent)))
+            side.match_id = match_ids.setdefault((side.match_date, teams), side.match_id)
+    return [side for side in sides if side.match_id == side.provider_match_key]
 
 
 def _join_conversions(sides: list[_Side]) -> None:

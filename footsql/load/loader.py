@@ -18,13 +18,13 @@ from footsql.load.grid import Grid, read_grid
 from footsql.load.labels import Labels, season_option
 from footsql.load.players import read_players
 from footsql.load.providers import named_provider
-from footsql.load.reading import Reading
+from footsql.load.reading import Job, Reading
 from footsql.load.report import FilesRefused, Load
 from footsql.load.seasons import read_seasons
 from footsql.load.sheet import key
 from footsql.load.shot_words import field_named
 from footsql.load.shots import read_shots
-from footsql.load.storing import Job, store
+from footsql.load.storing import store
 from footsql.load.tables import read_table, typed_rows
 
 _BATCH_BYTES = 64_000_000  # files are held in memory, and committed, about this many bytes at a time

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_SPACES = " '’\xa0\u202f"
+_SPACES = " '’\u202f"
 
 
 @dataclass(frozen=True)

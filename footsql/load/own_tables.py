@@ -26,14 +26,14 @@ def check_table(engine: Engine, name: str) -> None:
         )
 
 
-def add_rows(engine: Engine, name: str, load_id: int, reading: Reading, is_repeat: bool) -> tuple[int, int, int] | None:
-    """Return how many rows were added, changed and unchanged, or None for a repeat that is still there."""
+def add_rows(engine: Engine, name: str, load_id: int, reading: Reading) -> tuple[int, int, int] | None:
+    """Return how many rows were added, changed and unchanged, or None if the table already holds this file."""
     stored = f"footsql_meta.rows_{load_id}"
     size = len(reading.rows)
     current = engine.execute(
         f"SELECT load_id, file, digest FROM {_LOADS_OF} AND replaced_by IS NULL ORDER BY load_id", [name]
     )
-    if is_repeat and any(digest == reading.digest for _, _, digest in current):
+    if any(digest == reading.digest for _, _, digest in current):
         return None
     engine.execute(f"CREATE TABLE {stored} AS FROM {engine.register(reading.rows)}")
     shared, gone = 0, 0

@@ -1,12 +1,22 @@
-"""What reading a file gives, and what storing it reports."""
+"""What passes from reading to storing."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import pyarrow as pa
 
 from footsql.errors import LoadError
 from footsql.load.sheet import Problem, Sheet
+
+
+@dataclass(frozen=True)
+class Job:
+    """One command: what it loads, into which table, and with which options."""
+
+    kind: str
+    table: str
+    options: Mapping[str, Any]
 
 
 @dataclass

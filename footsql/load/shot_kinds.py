@@ -59,6 +59,9 @@ def _goal_flag(text: str) -> str | None:
 
 
 def body_parts(sheet: ShotSheet) -> np.ndarray:
+    sheet.complain(
+        sheet["shot_type"], ~_among(sheet.words("shot_type"), {*BODY_PARTS, *SITUATIONS}), "not a known type"
+    )
     return _classify(sheet, BODY_PARTS, "body_part", ["shot_type"])
 
 

@@ -17,9 +17,7 @@ _ALSO_EXTRA = {"outcome", "event", "qualifiers", "play_pattern", "last_action", 
 
 class ShotSheet(Sheet):
     def __init__(self, grid: Grid, provider: Provider | None, renamed: Mapping[str, str]) -> None:
-        places = {
-            key(name) for field in ("x", "location") for name in [*COLUMNS[field].split(), renamed.get(field, "x")]
-        }
+        places = {key(name) for name in [*COLUMNS["x"].split(), *COLUMNS["location"].split(), *renamed.values()]}
         expected = "the shot's position. Name your columns with --column x=THEIRS --column y=THEIRS."
         super().__init__(grid, find_header(grid, lambda keys: len(keys) > 2 and bool(keys & places), expected))
         self.provider = self._recognise(provider)

@@ -146,7 +146,7 @@ def _positions(sheet: ShotSheet, shots: dict[str, np.ndarray]) -> tuple[np.ndarr
     off_pitch = [np.isnan(ours) & ~np.isnan(raw) for ours, raw in ((x, raw_x), (y, raw_y))]
     for column, rows in zip(columns, off_pitch):
         sheet.complain(column, rows, "off the pitch")
-    if provider.keeps_end:
+    if provider.keeps_end and np.mean(x < 52.5) > 0.1:  # otherwise the export has already turned them
         groups = [pd.factorize(shots[name])[0] for name in provider.keeps_end]
         attacked = pd.Series(np.where(shots["is_own_goal"], 105 - x, x)).groupby(groups).transform("median")
         turned = (attacked < 52.5).to_numpy()

@@ -2,9 +2,8 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import duckdb
@@ -16,20 +15,14 @@ from footsql.errors import LoadError, counted
 from footsql.load import own_tables
 from footsql.load.linking import link, time_shots
 from footsql.load.match_ids import MATCHES, match_ids
-from footsql.load.reading import Reading
+from footsql.load.reading import Job, Reading
+from footsql.load.repeats import earlier_loads
 from footsql.load.report import Load
 from footsql.load.row_ids import PLAYERS, SHOTS, player_ids, shot_ids
 
 LEDGERS = {"seasons": MATCHES, "shots": SHOTS, "players": PLAYERS}
 _WAIT_SECONDS = 600
 _WAVE_ROWS = 30_000  # enough to be quick, and few enough that storing keeps pace with reading
-
-
-@dataclass(frozen=True)
-class Job:
-    kind: str
-    table: str
-    options: Mapping[str, Any]
 
 
 def store(engine: Engine, job: Job, readings: Iterable[Reading]) -> list[Load]:
@@ -48,7 +41,9 @@ def store(engine: Engine, job: Job, readings: Iterable[Reading]) -> list[Load]:
 
 def unload(engine: Engine, load_id: int) -> str:
     with _turn(engine):
-        return _take_back(engine, load_id, settle=True)
+        kind, table, file = _take_back(engine, load_id)
+        _settle(engine, kind)
+    return f"Took back load {load_id}: {file}, from {table}."
 
 
 @contextmanager
@@ -73,7 +68,7 @@ def _turn(engine: Engine) -> Iterator[None]:
         yield
 
 
-def _take_back(engine: Engine, load_id: int, settle: bool) -> str:
+def _take_back(engine: Engine, load_id: int) -> tuple[str, str, str]:
     found = engine.execute("SELECT kind, target, file FROM loads WHERE load_id::VARCHAR = ?", [str(load_id)])
     if not found:
         raise LoadError(f"There is no load {load_id}. The table loads lists them.")
@@ -83,9 +78,7 @@ def _take_back(engine: Engine, load_id: int, settle: bool) -> str:
     else:
         LEDGERS[kind].take_back(engine, int(load_id))
     own_tables.forget_load(engine, int(load_id))
-    if settle:
-        _settle(engine, kind)
-    return f"Took back load {load_id}: {file}, from {table}."
+    return kind, table, file
 
 
 def _settle(engine: Engine, kind: str) -> None:
@@ -114,45 +107,37 @@ def _waves(readings: Iterable[Reading]) -> Iterator[list[Reading]]:
 
 def _store_together(engine: Engine, job: Job, readings: list[Reading]) -> list[Load]:
     engine.progress(f"Storing {readings[0].file}")
-    new_ids = engine.execute(f"SELECT nextval('footsql_meta.load_ids') FROM range({len(readings)})")
-    files = dict(zip(sorted(row[0] for row in new_ids), readings))
-    repeats = _repeats(engine, job, files)
-    if job.kind == "table":
-        ((load_id, reading),) = files.items()
-        outcome = own_tables.add_rows(engine, job.table, load_id, reading, load_id in repeats)
-        counts = {load_id: outcome or (0, 0, len(reading.rows))}
-        repeats = {} if outcome else repeats
-    else:
-        counts = LEDGERS[job.kind].merge(engine, _identified(engine, job.kind, files), repeats)
-        repeats = {load_id: earlier for load_id, earlier in repeats.items() if counts[load_id][:2] == (0, 0)}
-    loads = [
-        Load(repeats.get(load_id, load_id), file.file, job.table, *counts[load_id], len(file.problems), file.notes)
-        for load_id, file in files.items()
-    ]
-    _record(engine, job, [(load, files[load.load_id]) for load in loads if load.load_id in files])
+    earlier = earlier_loads(engine, job, [reading.digest for reading in readings])
+    new_ids = engine.execute(f"SELECT nextval('footsql_meta.load_ids') FROM range({len(readings)}) ORDER BY 1")
+    files = {load_id: reading for (load_id,), reading in zip(new_ids, readings)}
+    for reading in readings:
+        for outdated in earlier[reading.digest].outdated:
+            _take_back(engine, outdated)
+            reading.notes.append(f"It replaces load {outdated}, which was the same file with other options.")
+    wanted = {load_id: reading for load_id, reading in files.items() if not earlier[reading.digest].fuller}
+    repeats = [load_id for load_id, reading in wanted.items() if earlier[reading.digest].repeated]
+    counts = _merge(engine, job, wanted, repeats) if wanted else {}
+
+    loads, stored = [], []
+    for load_id, reading in files.items():
+        added, changed, unchanged = counts.get(load_id, (0, 0, len(reading.rows)))
+        before = earlier[reading.digest]
+        stands = None if load_id in counts else before.fuller or before.repeated
+        notes = reading.notes if load_id in wanted else []
+        load = Load(stands or load_id, reading.file, job.table, added, changed, unchanged, len(reading.problems), notes)
+        loads.append(load)
+        stored += [] if stands else [(load, reading)]
+    _record(engine, job, stored)
     return loads
 
 
-def _repeats(engine: Engine, job: Job, files: dict[int, Reading]) -> dict[int, int]:
-    """Return the earlier load of each file that was loaded before. One that lacked an option is taken back."""
-    by_digest = {reading.digest: load_id for load_id, reading in files.items()}
-    earlier_loads = engine.execute(
-        "SELECT load_id, digest, options FROM loads WHERE kind = ? AND lower(target) = lower(?) ORDER BY load_id",
-        [job.kind, job.table],
-    )
-    repeats = {}
-    for earlier, digest, options in earlier_loads:
-        if digest in by_digest:
-            before, now = ({name: str(value) for name, value in o.items()} for o in (json.loads(options), job.options))
-            labelled_now = {"league", "season"} & (now.keys() - before.keys())
-            if labelled_now and job.kind == "players" and before.items() < now.items():
-                _take_back(engine, earlier, settle=False)
-                files[by_digest[digest]].notes.append(
-                    f"It replaces load {earlier}, the same file with less said of it."
-                )
-            else:
-                repeats[by_digest[digest]] = earlier
-    return repeats
+def _merge(engine: Engine, job: Job, files: dict[int, Reading], repeats: list[int]) -> dict[int, tuple[int, int, int]]:
+    """Return what each load added, changed and left unchanged. A repeat that was not stored is left out."""
+    if job.kind != "table":
+        return LEDGERS[job.kind].merge(engine, _identified(engine, job.kind, files), repeats)
+    ((load_id, reading),) = files.items()
+    counts = own_tables.add_rows(engine, job.table, load_id, reading)
+    return {load_id: counts} if counts else {}
 
 
 def _identified(engine: Engine, kind: str, files: dict[int, Reading]) -> str:
