@@ -1,6 +1,7 @@
 """Decides from DuckDB's own parse of a query whether it only reads the database."""
 
 import json
+import re
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
@@ -19,7 +20,7 @@ _TABLE_FUNCTIONS = {
     *("range", "generate_series", "unnest", "repeat", "repeat_row", "summary", "json_each", "json_tree"),
     *("duckdb_columns", "duckdb_constraints", "duckdb_dependencies", "duckdb_functions", "duckdb_indexes"),
     *("duckdb_keywords", "duckdb_schemas", "duckdb_sequences", "duckdb_tables", "duckdb_types", "duckdb_views"),
-    *("pg_timezone_names", "pragma_collations", "pragma_show", "pragma_table_info", "pragma_version"),
+    *("pg_timezone_names", "pragma_collations", "pragma_show", "pragma_table_info", "pragma_version", "query_table"),
 }
 _BARRED_FUNCTIONS = {"current_setting", "getenv", "json_serialize_plan", "nextval", "setval", "write_log"}
 # DuckDB takes `FROM a.csv` for a file if there is no such table.
@@ -50,6 +51,8 @@ class Vetting:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
+        # The database's own DuckDB writes parse trees in the file's older format, which has no INSERT.
+        self._parser = duckdb.connect(config={"enable_external_access": False, "threads": 1})
         names = connection.execute("SELECT function_name FROM duckdb_functions() WHERE function_type = 'table'")
         self._always_barred = {
             Use("table function", name) for (name,) in names.fetchall() if name not in _TABLE_FUNCTIONS
@@ -96,10 +99,11 @@ class Vetting:
                 with self._connection.cursor() as cursor:
                     definitions = cursor.execute(_DEFINITIONS).fetchall()
                 self._bodies = {sql: self._bodies.get(sql) or self._body_uses(sql) for *_, sql in definitions}
-                barred = self._always_barred | {Use("unknown", "")}
-                while more := {Use(*entry) for *entry, sql in definitions if self._bodies[sql] & barred} - barred:
-                    barred |= more
-                self._barred = barred
+                bodies = [(Use(kind, name), self._bodies[sql]) for kind, name, sql in definitions]
+                # A macro that hands its argument to query_table() is safe only if that is a plain name.
+                by_name = _users_of({Use("table function", "query_table")}, [b for b in bodies if b[0].kind != "table"])
+                by_name = {use if use.kind == "function" else Use("computed call", use.name) for use in by_name}
+                self._barred = _users_of(self._always_barred | by_name | {Use("unknown", "")}, bodies)
             return self._barred
 
     def _body_uses(self, sql: str) -> frozenset[Use]:
@@ -115,7 +119,7 @@ class Vetting:
     def _uses(self, sql: str) -> frozenset[Use]:
         uses: set[Use] = set()
         serialize = "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)"
-        with self._connection.cursor() as cursor:
+        with self._parser.cursor() as cursor:
             text = cursor.execute(serialize, [sql]).fetchall()[0][0]
         tree = json.loads(text, object_hook=lambda node: _collect(node, uses))
         if tree["error"]:
@@ -128,9 +132,16 @@ class Vetting:
 
     def _parse(self, sql: str) -> None:
         """Raise DuckDB's own error for bad syntax."""
-        with self._connection.cursor() as cursor:
+        with self._parser.cursor() as cursor:
             if len(cursor.extract_statements(sql)) != 1:
                 raise denied(_ONLY_QUERIES)
+
+
+def _users_of(targets: set[Use], bodies: list[tuple[Use, frozenset[Use]]]) -> set[Use]:
+    """Return the targets, and each view and macro that leads to one."""
+    while more := {defined for defined, uses in bodies if uses & targets} - targets:
+        targets = targets | more
+    return targets
 
 
 def _collect(node: dict[str, Any], uses: set[Use]) -> dict[str, Any]:
@@ -138,7 +149,10 @@ def _collect(node: dict[str, Any], uses: set[Use]) -> dict[str, Any]:
     if "function_name" in node:
         uses.add(Use("function", node["function_name"].lower()))
     elif kind == "TABLE_FUNCTION":
-        uses.add(Use("table function", node["function"].get("function_name", "").lower()))
+        function = node["function"].get("function_name", "").lower()
+        uses.add(Use("table function", function))
+        for name in (_plain_name(argument["expression"]) for argument in node["function"].get("arguments", ())):
+            uses.add(Use("computed call", function) if name is None else Use("table", name))
     elif kind in ("BASE_TABLE", "SHOW_REF") and (path := node.get("qualified_name", {}).get("path")):
         name = ".".join(path).lower()
         if set("./\\") & set("".join(path)) or (len(path) > 1 and path[-1].lower().split("?")[0] in _FILE_ENDINGS):
@@ -150,6 +164,12 @@ def _collect(node: dict[str, Any], uses: set[Use]) -> dict[str, Any]:
         name = target if isinstance(target, str) else target.get("table_name", "")
         uses.add(Use(f"change {1 + sum(use.kind.startswith('change') for use in uses)}", name.lower()))
     return node
+
+
+def _plain_name(expression: dict[str, Any]) -> str | None:
+    """Return a literal's or a name's text, unless it could be a file's."""
+    text = ".".join(expression.get("column_names", ())) or expression.get("literal", {}).get("text", ".")
+    return text.lower() if re.fullmatch(r"\w+", text) else None
 
 
 def _as_plain_query(sql: str) -> str:

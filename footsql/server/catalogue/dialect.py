@@ -117,8 +117,12 @@ def _catalogue_idioms(tokens: Sequence[Token]) -> Iterator[Edit]:
             yield Edit(third.start, third.end, "'-'")
         elif token.word in _SCHEMA_COLUMNS and third.text == "'main'":
             yield Edit(third.start, third.end, "'public'")
-    for name, at, _ in table_calls("", tokens):
-        if name in ("generate_series", "unnest"):  # the alias of a function also names its one column
+    in_from = {at for _, at, _ in table_calls("", tokens)}
+    for at, token in enumerate(tokens[:-1]):
+        if token.word == "GENERATE_SERIES" and tokens[at + 1].text == "(" and at not in in_from:  # rows, not a list
+            end = tokens[closing(tokens, at + 1)].end
+            yield from (Edit(token.start, token.start, "unnest("), Edit(end, end, ")"))
+        elif token.word in ("GENERATE_SERIES", "UNNEST") and at in in_from:  # its alias also names its one column
             after = [token for token in tokens[closing(tokens, at + 1) + 1 :][:3] if token.word != "AS"]
             if after and after[0].kind == "identifier" and [token.text for token in after[1:2]] != ["("]:
                 yield Edit(after[0].end, after[0].end, f"({after[0].text})")

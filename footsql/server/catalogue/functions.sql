@@ -112,6 +112,8 @@ CREATE MACRO "pg_get_statisticsobjdef_columns"(id) AS NULL::VARCHAR;
 CREATE MACRO "pg_get_triggerdef"(id, pretty := NULL) AS NULL::VARCHAR;
 CREATE MACRO "pg_get_ruledef"(id, pretty := NULL) AS NULL::VARCHAR;
 CREATE MACRO "pg_get_partkeydef"(id) AS NULL::VARCHAR;
+CREATE MACRO "pg_partition_ancestors"(id) AS id::UINTEGER;
+CREATE MACRO "pg_partition_ancestors"(id) AS TABLE SELECT id::UINTEGER AS relid, 1 AS ordinality;
 CREATE MACRO "pg_relation_is_publishable"(id) AS false;
 CREATE MACRO "pg_collation_is_visible"(id) AS true;
 
@@ -122,6 +124,8 @@ CREATE MACRO "has_any_column_privilege"(o, p) AS footsql_pg.main.may(p), (u, o, 
 CREATE MACRO "has_schema_privilege"(o, p) AS footsql_pg.main.may(p), (u, o, p) AS footsql_pg.main.may(p);
 CREATE MACRO "has_database_privilege"(o, p) AS footsql_pg.main.may(p), (u, o, p) AS footsql_pg.main.may(p);
 
+CREATE MACRO "pg_get_keywords"() AS TABLE
+    SELECT keyword_name AS word, upper(keyword_category[1]) AS catcode FROM duckdb_keywords();
 CREATE MACRO "quote_ident"(name) AS
     if(regexp_full_match(name, '[a-z_][a-z0-9_]*'), name, '"' || replace(name, '"', '""') || '"');
 CREATE MACRO "quote_literal"(value) AS '''' || replace(value::VARCHAR, '''', '''''') || '''';

@@ -7,6 +7,7 @@ from footsql.sql.tokens import CLOSERS, OPENERS, Edit, Token, closing
 
 # SQL lets these be called without brackets.
 _BARE = {"current_user", "session_user", "current_role", "user", "current_schema", "current_catalog"}
+_RENAMED = {"json_build_object": "json_object", "json_build_array": "json_array"}
 _ENDS_AN_ITEM = ("", ",", "FROM")
 
 
@@ -38,10 +39,12 @@ def unqualify(tokens: Sequence[Token]) -> Iterator[Edit]:
     at = 0
     while at < len(tokens) - 2:
         name, following, third = _name(tokens, at), _name(tokens, at + 1), _name(tokens, at + 2)
-        first, last, text = at, None, ""
+        last, text = None, ""
         if name == "operator" and following == "(" and third == "pg_catalog":
             last = closing(tokens, at + 1)
             text = "".join(token.text for token in tokens[at + 4 : last])
+        elif name in _RENAMED and following == "(":
+            last, text = at, _RENAMED[name]
         elif name == "collate" and following == "pg_catalog" and at + 3 < len(tokens):
             last = at + 3
         elif (
@@ -54,7 +57,7 @@ def unqualify(tokens: Sequence[Token]) -> Iterator[Edit]:
             elif name == "public":
                 last, text = at, "main"
         if last is not None:
-            yield Edit(tokens[first].start, tokens[last].end, text)
+            yield Edit(tokens[at].start, tokens[last].end, text)
         at = (at if last is None else last) + 1
 
 

@@ -13,8 +13,8 @@ from footsql.server.catalogue.casts import casts
 from footsql.server.catalogue.dialect import rewrite
 from footsql.server.failures import ServerError, unsupported
 from footsql.server.session.rows import Outcome, Rows
-from footsql.server.session.session import Session, columns_of
-from footsql.server.values.types import BY_NAME, BY_OID, TEXT, Column, PgType, pg_type
+from footsql.server.session.session import Session
+from footsql.server.values.types import BY_NAME, BY_OID, TEXT, Column, PgType, columns_of, pg_type
 from footsql.sql.statements import Statement, model_statement
 from footsql.sql.tokens import Edit, Token, splice, tokenize
 
@@ -123,6 +123,6 @@ def result_columns(session: Session, statement: Statement, types: list[PgType]) 
             with plain_errors(statement):
                 session.permissions.vet(text)
                 names, kinds, *_ = session.db.engine.connection._bind(text, values=adapted.values or None)
-            return columns_of(names, kinds, adapted)
+            return columns_of(names, kinds, adapted.in_catalogue)
         result = session.db.run(adapted.statement, adapted.values or None)  # a query does not run until it is read
-        return columns_of(result.columns, result.types, adapted)
+        return columns_of(result.columns, result.types, adapted.in_catalogue)

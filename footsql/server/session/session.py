@@ -19,7 +19,7 @@ from footsql.server.session.clock import Clock
 from footsql.server.session.rows import Outcome, Rows
 from footsql.server.session.settings import Settings
 from footsql.server.session.transaction import Transaction
-from footsql.server.values.types import Column, pg_type
+from footsql.server.values.types import columns_of
 from footsql.sql.statements import Statement
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ class Session:
                     return Outcome(f"{tag} {result.fetchall()[0][0]}", notes=notes)
             elif change:
                 return Outcome(tag, notes=notes)
-            self._streaming = Rows(result, columns_of(result.columns, result.types, adapted))
+            self._streaming = Rows(result, columns_of(result.columns, result.types, adapted.in_catalogue))
             return Outcome(tag, self._streaming, notes)
 
     @contextmanager
@@ -142,7 +142,3 @@ class Session:
             self.end_transaction(commit=False)
         with suppress(Error):
             self.db.close()
-
-
-def columns_of(names: Sequence[str], types: Sequence[Any], adapted: Adapted) -> list[Column]:
-    return [Column(name, pg_type(str(kind), adapted.in_catalogue), str(kind)) for name, kind in zip(names, types)]

@@ -33,6 +33,7 @@ _CONSTANT = {
     "bytea_output": ("hex", "hex"),
     "client_encoding": ("UTF8", r"'?(utf-?8|unicode|sql_ascii)'?"),
     "DateStyle": ("ISO, MDY", r"iso(, *(mdy|dmy|ymd))?"),
+    "default_table_access_method": ("heap", "heap"),
     "default_transaction_isolation": ("repeatable read", _ISOLATION),
     "integer_datetimes": ("on", _FIXED),
     "IntervalStyle": ("postgres", "postgres"),

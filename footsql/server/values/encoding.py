@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from footsql.server.values import numeric
-from footsql.server.values.types import PgType, element_of
+from footsql.server.values.types import VECTOR, PgType, element_of
 
 # PostgreSQL counts from the year 2000.
 _MICROSECONDS = (
@@ -44,6 +44,8 @@ _NEEDS_QUOTES = re.compile(rb'[\s{},"\\]|^$|^null$', re.IGNORECASE)
 
 def conversion(sql: str, kind: PgType, source: str, binary: bool) -> str:
     """Return SQL that readies the value `sql`, whose DuckDB type is `source`, for `cells`."""
+    if kind is VECTOR and not binary:
+        return f"array_to_string({sql}, ' ')"
     if kind.element:
         return f"list_transform({sql}, lambda item: {conversion('item', kind.element, element_of(source), binary)})"
     if kind.name in _NUMBERS or source in ("VARCHAR", "JSON"):
@@ -55,7 +57,7 @@ def conversion(sql: str, kind: PgType, source: str, binary: bool) -> str:
 
 def cells(values: pa.Array, kind: PgType, binary: bool) -> pa.BinaryArray:
     """Return each value's bytes, with NULLs kept."""
-    if kind.element:
+    if kind.element and pa.types.is_list(values.type):
         items = iter(cells(values.flatten(), kind.element, binary).to_pylist())
         lists = (None if size is None else list(islice(items, size)) for size in values.value_lengths().to_pylist())
         write = _binary_array if binary else _text_array

@@ -1,6 +1,7 @@
 """The PostgreSQL type in which each DuckDB type travels."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -75,6 +76,9 @@ FROM_DUCKDB = {
     }.items()
     for duckdb in group
 }
+# pg_index writes these lists as `1 2`, and drivers read them so.
+VECTOR = BY_NAME["_int2"]._replace(name="int2vector", oid=22)
+_VECTOR_COLUMNS = ("indkey", "indoption")
 _LIST = re.compile(r"\[\d*\]$")
 
 
@@ -88,6 +92,15 @@ class Column(NamedTuple):
         """A decimal's precision and scale, packed as PostgreSQL does."""
         digits = re.fullmatch(r"DECIMAL\((\d+),(\d+)\)", self.source)
         return (int(digits[1]) << 16 | int(digits[2])) + 4 if digits else -1
+
+
+def columns_of(names: Sequence[str], types: Sequence[object], in_catalogue: bool) -> list[Column]:
+    return [
+        Column(name, VECTOR, source)
+        if in_catalogue and name in _VECTOR_COLUMNS and source == "SMALLINT[]"
+        else Column(name, pg_type(source, in_catalogue), source)
+        for name, source in zip(names, map(str, types))
+    ]
 
 
 def element_of(source: str) -> str:
