@@ -166,7 +166,8 @@ def passes_row(match: Row, gameweek: int, chances: float, ours: list[Shot], thei
     passes = round(430 * (chances / 11) ** 0.7 * random.lognormvariate(0, 0.1))
     return {
         **match, "gameweek": gameweek, "passes": passes, "passes_accurate": round(passes * random.uniform(0.74, 0.88)),
-        "shots": len(ours), "goals": sum(shot.goal for shot in ours), "goals_against": sum(shot.goal for shot in theirs),
+        "shots": len(ours), "goals": sum(shot.goal for shot in ours),
+        "goals_against": sum(shot.goal for shot in theirs),
     }  # fmt: skip
 
 

@@ -1,7 +1,6 @@
 """Leagues and seasons: their one spelling, and the seasons of a file that only has dates."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -23,12 +22,11 @@ _SUMMER_BREAK_DAYS = 21
 
 @dataclass(frozen=True)
 class Labels:
-    """The --league and --season options, and the spellings that the database already has."""
+    """The --league and --season options, and the names of leagues that the database knows."""
 
     league: str | None = None
     season: str | None = None
     leagues: Mapping[str, str] = field(default_factory=dict)  # by `key`
-    teams: Mapping[str, str] = field(default_factory=dict)  # by lower case
 
     def league_code(self, name: str) -> str:
         return self.leagues.get(key(name), name.upper() if name.upper() in KNOWN_LEAGUES else name)
@@ -40,6 +38,9 @@ class Labels:
 
     def fill_seasons(self, sheet: Sheet, found: np.ndarray, leagues: np.ndarray, dates: np.ndarray) -> np.ndarray:
         """Apply --season, and take what is still missing from each league's dates."""
+        for year in {season for season in set(found) if season and len(season) == 4}:
+            # Where seasons span two years, a lone year could be either of them.
+            found[(found == year) & np.array([league in MAIN_LEAGUES for league in leagues]) & ~blank(dates)] = None
         seasons = _fill(sheet, found, self.season, "season", lambda own: True)
         missing = blank(seasons)
         for league in set(leagues[missing]):
@@ -70,7 +71,7 @@ def winter_season(year: int) -> str:
 def read_season(text: str) -> str | None:
     """Return 2021-22 for 2021/2022, 21-22 or 2122, and a lone year as it is."""
     text = re.sub(r"[.,]0+$", "", text.strip())
-    if re.fullmatch(r"18[5-9]\d|19\d\d|20\d\d", text):
+    if re.fullmatch(r"18[5-9]\d|19\d\d|20\d\d", text) and text != "1920":
         return text
     parts = re.fullmatch(r"(18|19|20)?(\d\d) ?[-/–_]? ?(?:19|20)?(\d\d)", text)
     if not parts or (int(parts[2]) + 1) % 100 != int(parts[3]):
@@ -91,17 +92,10 @@ def seasons_of(days: Iterable[date], league: str | None) -> dict[date, str]:
         return {day: str(day.year) for day in ordered}
     starts: dict[int, date] = {}
     for before, day in pairwise([date.min, *ordered]):
-        if (
-            day >= date(day.year, 8 if day.year == 2020 else 7, 1) and (day - before).days >= _SUMMER_BREAK_DAYS
-        ) or day.month >= 9:
+        after_summer = day >= date(day.year, 8 if day.year == 2020 else 7, 1)
+        if day.month >= 9 or (after_summer and (day - before).days >= _SUMMER_BREAK_DAYS):
             starts.setdefault(day.year, day)
-    firsts = list(starts.values())
-
-    def first_year(day: date) -> int:
-        started = bisect_right(firsts, day)
-        return day.year if started and firsts[started - 1].year == day.year else day.year - 1
-
-    return {day: winter_season(first_year(day)) for day in ordered}
+    return {day: winter_season(day.year - (day < starts.get(day.year, date.max))) for day in ordered}
 
 
 def _plays_through_summer(days: list[date]) -> bool:

@@ -59,15 +59,15 @@ def link(engine: Engine) -> None:
     in_matches = _known_matches(engine, sides)
     in_shots: Known = defaultdict(list)  # matches that only other providers' shots tell of
     learned: set[tuple[str, str, str | None]] = set()
-    for (_, league), members in groupby(sides, lambda side: (side.provider, side.league)):
+    for (_, stated), members in groupby(sides, lambda side: (side.provider, side.league)):
         engine.progress("Linking shots to matches")
         group = list(members)
         # A league that nothing else is called, such as 'PL', says nothing about where to look.
-        league = league if league in KNOWN_LEAGUES or league in in_matches else None
+        league = stated if stated in KNOWN_LEAGUES or stated in in_matches else None
         given = {key(alias): team for alias, team, where in aliases if league is None or where in (league, None)}
         left = _link_group(group, _schedule(in_matches, league), given)
-        left = _link_group(left, _schedule(in_shots, league), {})
-        in_shots[league] += _appearances(_join_copies(left))
+        left = _link_group(left, _schedule(in_shots, stated), {})
+        in_shots[stated] += _appearances(_join_copies(left))
         for side in group:
             if side.team and side.provider_team and side.provider_team != side.team:
                 learned |= set() if key(side.provider_team) in given else {(side.provider_team, side.team, side.league)}
@@ -114,6 +114,8 @@ def _schedule(known: Known, league: str | None) -> Schedule:
 
 def _link_group(group: list[_Side], schedule: Schedule, given: dict[str, str]) -> list[_Side]:
     """Link one provider's shots in one league, and return those that found no match."""
+    if not (schedule.spellings or given):
+        return group
     appearances = _appearances(group)
     teams = learn_names(appearances, schedule, given)
     found: dict[int, Appearance] = {}
@@ -198,7 +200,7 @@ def _store(engine: Engine, sides: list[_Side], learned: set[tuple[str, str, str 
         FROM {engine.register(links)} new
         WHERE shots.provider_match_key = new.provider_match_key
           AND shots.provider_team IS NOT DISTINCT FROM new.provider_team
-          AND hash({", ".join(f"shots.{name}" for name in _LINKED)}) <> hash({", ".join(f"new.{name}" for name in _LINKED)})
+          AND ({" OR ".join(f"shots.{name} IS DISTINCT FROM new.{name}" for name in _LINKED)})
     """)
     rows = sorted(learned, key=str)
     aliases = engine.register(pa.table({str(i): pa.array([row[i] for row in rows], pa.string()) for i in range(3)}))

@@ -62,12 +62,10 @@ def load_table(engine: Engine, name: str, sources: Iterable[Any]) -> list[Load]:
 def labels_of(engine: Engine, league: str | None = None, season: str | None = None) -> Labels:
     aliases = engine.execute("SELECT alias, league FROM league_aliases")
     leagues = engine.execute("SELECT DISTINCT league FROM matches WHERE league IS NOT NULL")
-    teams = engine.execute("SELECT DISTINCT unnest([home_team, away_team]) FROM matches ORDER BY ALL")
     return Labels(
         league.strip() if league else None,
         season_option(str(season)) if season else None,
         {key(code): code for (code,) in leagues} | {key(alias): code for alias, code in aliases},
-        {team.lower(): team for (team,) in teams if team},
     )
 
 

@@ -20,6 +20,17 @@ _SAME_TEAMS = "old.league = new.league AND " + " AND ".join(
 )
 
 
+def respell_teams(engine: Engine, rows: pa.Table) -> pa.Table:
+    """Give a team the capitals that it had first: football-data has both M'Gladbach and M'gladbach."""
+    stored = engine.execute("SELECT DISTINCT unnest([home_team, away_team]) FROM matches ORDER BY ALL")
+    spellings = {team.lower(): team for (team,) in stored if team}
+    for column in ("home_team", "away_team"):
+        teams = rows[column].combine_chunks().dictionary_encode()
+        names = [spellings.setdefault(team.lower(), team) for team in teams.dictionary.to_pylist()]
+        rows = rows.set_column(rows.column_names.index(column), column, pa.array(names).take(teams.indices))
+    return rows
+
+
 def match_ids(engine: Engine, rows: str) -> pa.ChunkedArray:
     own_id = hashed("concat_ws('|', league, match_date, lower(home_team), lower(away_team))", 52)
     looked_up = f"""

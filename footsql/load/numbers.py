@@ -1,4 +1,4 @@
-"""Reads numbers as any spreadsheet writes them: 1418.5, 1,418.5, 1.418,5 or 1 418,5."""
+"""Reads numbers as spreadsheets write them: 1418.5, 1,418.5, 1.418,5 or 1 418,5, with or without a currency or %."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _SPACES = " '’\u202f"
+_UNITS = "$£€"
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ def read_numbers(texts: pa.StringArray, separator: str) -> Numbers:
 def _read(texts: pa.StringArray, mark: str, grouping: str) -> np.ndarray:
     whole = rf"\d+|[1-9]\d{{0,2}}([{grouping}{_SPACES}]\d{{3}})+"
     # An exponent needs its sign, or an id such as 12e45678 would pass.
-    pattern = rf"^[-+−]?(({whole})([{mark}]\d*)?|[{mark}]\d+)([eE][-+]\d{{1,3}})?$"
+    number = rf"(({whole})([{mark}]\d*)?|[{mark}]\d+)([eE][-+]\d{{1,3}})?"
+    pattern = rf"^[-+−]?([{_UNITS}] ?)?{number}( ?[{_UNITS}%])?$"
     is_number = pc.match_substring_regex(texts, pattern).fill_null(False)
     digits = texts.filter(is_number)
     try:
@@ -46,5 +48,5 @@ def _read(texts: pa.StringArray, mark: str, grouping: str) -> np.ndarray:
 
 
 def _plain(digits: pa.StringArray, mark: str, grouping: str) -> pa.StringArray:
-    ungrouped = pc.replace_substring_regex(digits, rf"^\+|[{grouping}{_SPACES}]", "")
+    ungrouped = pc.replace_substring_regex(digits, rf"^\+|[{grouping}{_SPACES}{_UNITS}%]", "")
     return pc.replace_substring(pc.replace_substring(ungrouped, mark, "."), "−", "-")

@@ -9,13 +9,12 @@ import pyarrow as pa
 from footsql.errors import counted
 from footsql.load.extra import extra
 from footsql.load.grid import Grid
-from footsql.load.labels import Labels, read_season
+from footsql.load.labels import CALENDAR_LEAGUES, Labels, read_season, winter_season
 from footsql.load.reading import Reading, require_rows
 from footsql.load.sheet import Sheet, blank, find_header, integers, key
 
 _TEAM = ("Squad", "Team", "Club")
 _MINUTES = ("Min", "minutes", "Playing Time_Min", "Min_Playing", "Min_Playing.Time", "Mins")
-# FBref repeats these headings per 90 minutes further right. The first is the total.
 _COUNTS = {
     "goals": ("Gls", "goals", "Performance_Gls", "Standard_Gls", "Gls_Standard"),
     "assists": ("Ast", "assists", "Performance_Ast"),
@@ -35,6 +34,12 @@ def read_players(grid: Grid, labels: Labels) -> Reading:
     league = sheet.take("Comp", "League", "Competition")
     leagues = labels.fill_leagues(sheet, sheet.parse(league, labels.league_code))
     seasons = sheet.parse(sheet.take("Season"), read_season, "not a season")
+    if blank(seasons).all():  # worldfootballR's column
+        ends = sheet.counts(sheet.take("Season_End_Year"))
+        seasons[ends > 0] = [
+            str(int(end)) if league in CALENDAR_LEAGUES else winter_season(int(end) - 1)
+            for end, league in zip(ends[ends > 0], leagues[ends > 0])
+        ]
     seasons = labels.fill_seasons(sheet, seasons, leagues, np.full(len(sheet), None))
     if unnamed := [f"--{what}" for what, found in (("league", leagues), ("season", seasons)) if blank(found).all()]:
         sheet.notes.append(f"Load it again with {' and '.join(unnamed)} to fill in what the file does not say.")
@@ -52,7 +57,7 @@ def read_players(grid: Grid, labels: Labels) -> Reading:
         {name: pa.array(values, pa.string()) for name, values in texts.items()}
         | {"age": pa.array(sheet.parse(sheet.take("Age"), _age, "not an age"), pa.int32())}
         | {"minutes": integers(_minutes(sheet))}
-        | {name: integers(sheet.counts(sheet.take(*names))) for name, names in _COUNTS.items()}
+        | {name: integers(sheet.counts(_total(sheet, names))) for name, names in _COUNTS.items()}
         | {"identity": _identities(texts), "extra": extra(sheet)}
     )
     return Reading(table, sheet.problems, sheet.notes)
@@ -62,6 +67,17 @@ def _is_header(keys: set[str]) -> bool:
     return "player" in keys and bool(keys & {"age", "pos", "squad", *map(key, _MINUTES)})
 
 
+def _total(sheet: Sheet, names: tuple[str, ...]) -> int | None:
+    """FBref has these headings twice: for the total, and then per 90 minutes, which has fractions."""
+    first = sheet.find(*names)
+    if first is None:
+        return None
+    namesakes = [column for column, name in enumerate(sheet.header) if key(name) == key(sheet.header[first])]
+    total = min(namesakes, key=lambda column: np.count_nonzero(sheet.as_numbers.values[sheet.cells(column)] % 1 > 0))
+    sheet.used.add(total)
+    return total
+
+
 def _minutes(sheet: Sheet) -> np.ndarray:
     """A spreadsheet that takes 1,430 for a decimal saves it as 1,43. The count of 90s shows where it has."""
     column = sheet.take(*_MINUTES)
@@ -69,7 +85,7 @@ def _minutes(sheet: Sheet) -> np.ndarray:
     nineties = sheet.as_numbers.values[sheet.cells(sheet.find("90s", "Playing Time_90s"))]
     shortened = (thousands >= 1000) & (thousands < 10_000) & (np.abs(thousands - 90 * nineties) <= 5)
     minutes = sheet.counts(column, skip=shortened)
-    if restored := np.count_nonzero(shortened & (minutes != thousands)):
+    if restored := int(np.sum(shortened & (minutes != thousands))):
         sheet.notes.append(
             f"In {counted(restored, 'row')} a spreadsheet has cut minutes such as 1,430 to 1,43. "
             "The zeros were put back, as the column 90s confirms."

@@ -1,5 +1,7 @@
 """Season files in football-data.co.uk's two layouts."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 
@@ -51,7 +53,7 @@ def _is_header(keys: set[str]) -> bool:
 
 def _set_aside_shifted(sheet: Sheet) -> None:
     """Real files have rows that run past the header. But a stray separator also pushes text into a count."""
-    overlong = sheet.codes[:, sheet.width :].any(axis=1)
+    overlong = sheet.overlong()
     if overlong.any():
         columns = [sheet.find(*names) for names in (*_GOALS.values(), ["HTHG"], ["HS"], ["Attendance"])]
         has_text = [np.isnan(sheet.as_numbers.values[sheet.cells(c)]) & sheet.filled(c) for c in columns]
@@ -61,14 +63,14 @@ def _set_aside_shifted(sheet: Sheet) -> None:
 def _identify(sheet: Sheet, labels: Labels) -> dict[str, np.ndarray]:
     """Return each row's league, season, date and teams, setting aside rows that lack one or repeat a match."""
     require_rows(sheet, "matches")
-    spellings = dict(labels.teams)
+    spellings: dict[str, str] = {}
 
     def spell(team: str) -> str:
         name = " ".join(team.split())
         return spellings.setdefault(name.lower(), name)
 
     rows = {ours: sheet.parse(sheet.take(*names), spell) for ours, names in _TEAMS.items()}
-    rows["match_date"] = sheet.dates(sheet.take(*_DATE), usually_day_first=True)
+    rows["match_date"] = sheet.dates(sheet.take(*_DATE), usually_day_first=not _looks_american(sheet))
     rows["league"] = labels.fill_leagues(sheet, _leagues(sheet, labels))
 
     def set_aside(bad: np.ndarray, reason: str) -> None:
@@ -90,10 +92,14 @@ def _identify(sheet: Sheet, labels: Labels) -> dict[str, np.ndarray]:
         set_aside(~np.isin(np.arange(len(matches)), list(last.values())), "another row holds the same match")
 
     named = sheet.parse(sheet.take("Season"), read_season, "not a season")
-    for league in MAIN_LEAGUES.intersection(rows["league"]):  # a lone year could be either end of their seasons
-        named[(rows["league"] == league) & np.array([len(season or "") == 4 for season in named])] = None
     rows["season"] = labels.fill_seasons(sheet, named, rows["league"], rows["match_date"])
     return rows
+
+
+def _looks_american(sheet: Sheet) -> bool:
+    """Many matches, all on the 8th of different months, are more likely one week of August."""
+    texts, _ = sheet.distinct(sheet.find(*_DATE))
+    return len(sheet) >= 6 and len(texts) > 1 and len({re.split("[-/]", text)[0] for text in texts}) == 1
 
 
 def _leagues(sheet: Sheet, labels: Labels) -> np.ndarray:

@@ -86,8 +86,11 @@ class Sheet:
             self.problems.append(Problem(line, None, self.grid.separator.join(cells)[:200], reason))
         self.keep(~rows)
 
+    def overlong(self) -> np.ndarray:
+        return np.count_nonzero(self.codes[:, self.width :], axis=1) > 0
+
     def set_aside_overlong(self) -> None:
-        self.set_aside(self.codes[:, self.width :].any(axis=1), "the row has more cells than the header")
+        self.set_aside(self.overlong(), "the row has more cells than the header")
 
     def complain(self, column: int | None, rows: np.ndarray, reason: str) -> None:
         """Record the cells of these rows as unreadable, other than the blank ones."""

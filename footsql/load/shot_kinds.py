@@ -15,7 +15,7 @@ def keep_shots(sheet: ShotSheet) -> None:
     before = len(sheet)
     if sheet["is_shot"] is not None:
         sheet.keep(sheet.flags(sheet["is_shot"]))
-    elif sheet["event"] is not None:
+    elif sheet["event"] is not None and "openplay" not in sheet.words("event"):  # that is a kind of shot
         is_shot = _among(sheet.words("event"), SHOT_EVENTS) | (sheet.words("outcome") == "owngoal")
         sheet.keep(is_shot | ~sheet.filled(sheet["event"]))
         # Wyscout gives some events no sub-event, so a blank is a fault only among shots.
@@ -35,8 +35,6 @@ def keep_shots(sheet: ShotSheet) -> None:
 def outcomes(sheet: ShotSheet) -> np.ndarray:
     """Return goal, own_goal or miss, and None where the row does not say."""
     found = _meanings(sheet.words("outcome"), OUTCOMES)
-    if sheet.provider.name == "opta":  # its outcome is Successful for every shot: the event tells
-        found[:] = None
     from_event = _meanings(sheet.words("event"), OUTCOMES)
     found = np.where(blank(found), from_event, found)
     if sheet["is_goal"] is not None:

@@ -12,7 +12,7 @@ from footsql.load.sheet import Sheet, find_header, key
 from footsql.load.shot_words import CODED_FIELDS, CODES, COLUMNS
 
 # Where these are present, our columns say less than the file does, so they also stay in `extra`.
-_ALSO_EXTRA = {"outcome", "event", "qualifiers", "play_pattern", "last_action", "home_team", "away_team"}
+_ALSO_EXTRA = {"outcome", "event", "qualifiers", "play_pattern", "last_action", "team_id", "home_team_id"}
 
 
 class ShotSheet(Sheet):

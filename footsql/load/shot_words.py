@@ -15,6 +15,8 @@ COLUMNS = {
     "side": "side h_a home_away is_home",
     "home_team": "home_team h_team home_team_name",
     "away_team": "away_team a_team away_team_name",
+    "team_id": "team_id",
+    "home_team_id": "home_team_id",
     "player": "player player_name full_name",
     "player_id": "player_id",
     "period": "period period_id match_period period_display_name period_value half",
@@ -96,7 +98,9 @@ SIDES = _words(home="home h true 1", away="away a false 0")
 
 # Providers' numbers for the same words, by the heading that they stand under.
 CODES = {
-    ("wyscout", "tags"): {101: "goal", 102: "own_goal", 401: "left_foot", 402: "right_foot", 403: "head", 1901: "counter"},
+    ("wyscout", "tags"): {
+        101: "goal", 102: "own_goal", 401: "left_foot", 402: "right_foot", 403: "head", 1901: "counter",
+    },
     ("wyscout", "sub_event_id"): {100: "shot", 33: "free_kick_shot", 35: "penalty"},
     ("opta", "type_id"): {13: "miss", 14: "post", 15: "attempt_saved", 16: "goal"},
     ("opta", "qualifiers"): {

@@ -86,7 +86,11 @@ def _people(sheet: ShotSheet) -> dict[str, np.ndarray]:
     """Return the match, the player and the two teams, from whichever columns the file has."""
     match, team, opponent = (_ids(sheet, field) for field in ("provider_match_id", "team", "opponent"))
     home, away = (_ids(sheet, field) for field in ("home_team", "away_team"))
-    side = np.array([SIDES.get(word) for word in sheet.words("side")], object)
+    side = np.array([SIDES.get(word) for word in sheet.words("team" if sheet["side"] is None else "side")], object)
+    if sheet["side"] is None:  # a team's id of 1 is not 'true'
+        side[~np.isnan(sheet.as_numbers.values[sheet.cells(sheet["team"])])] = None
+    team_id, home_id = _ids(sheet, "team_id"), _ids(sheet, "home_team_id")
+    side = np.where(blank(side) & ~blank(team_id) & ~blank(home_id), np.where(team_id == home_id, "home", "away"), side)
     side[blank(side) & (team == home) & ~blank(team)] = "home"
     side[blank(side) & (team == away) & ~blank(team)] = "away"
     for rows, ours, theirs in ((side == "home", home, away), (side == "away", away, home)):

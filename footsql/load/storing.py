@@ -14,7 +14,7 @@ from footsql.engine import Engine
 from footsql.errors import LoadError, counted
 from footsql.load import own_tables
 from footsql.load.linking import link, time_shots
-from footsql.load.match_ids import MATCHES, match_ids
+from footsql.load.match_ids import MATCHES, match_ids, respell_teams
 from footsql.load.reading import Job, Reading
 from footsql.load.repeats import earlier_loads
 from footsql.load.report import Load
@@ -145,6 +145,7 @@ def _identified(engine: Engine, kind: str, files: dict[int, Reading]) -> str:
     rows = pa.concat_tables([reading.rows for reading in files.values()]).combine_chunks()
     load_ids = np.repeat(np.array(list(files), np.int32), [len(reading.rows) for reading in files.values()])
     rows = rows.append_column("load_id", pa.array(load_ids)).append_column("row_index", pa.array(np.arange(len(rows))))
+    rows = respell_teams(engine, rows) if kind == "seasons" else rows
     name = engine.register(rows)
     if kind == "shots":
         ids = shot_ids(engine, name)

@@ -16,12 +16,14 @@ from footsql.load.reading import Reading, require_rows
 from footsql.load.sheet import NO_VALUE, TITLE_ROWS, Sheet, blank, truth
 
 _MOSTLY = 0.9  # the share of a column's cells that makes the rest unreadable, rather than the column text
+_DATE_NAME = re.compile(r"(^|[\W_])[Dd]ate$|[a-z]Date$|DATE$")
 
 
 def read_table(grid: Grid) -> Reading:
     sheet = Sheet(grid, _header(grid))
     sheet.set_aside_overlong()
     _set_aside_remarks(sheet)
+    _set_aside_wordy_ends(sheet)
     require_rows(sheet, "rows")
     columns = [
         column
@@ -71,6 +73,16 @@ def _set_aside_remarks(sheet: Sheet) -> None:
         sheet.set_aside(np.arange(len(sheet)) == len(sheet) - 1, "a total, not a row")
 
 
+def _set_aside_wordy_ends(sheet: Sheet) -> None:
+    """A first or last row with words where all others have numbers is a row of units, or a footer."""
+    if len(sheet) > 5:
+        is_number, filled = ~np.isnan(sheet.as_numbers.values[sheet.codes]), sheet.codes > 0
+        numeric = is_number[1:-1].any(axis=0) & (is_number == filled)[1:-1].all(axis=0)
+        wordy = (filled[:, numeric].sum(axis=1) >= np.minimum(2, filled.sum(axis=1))) & ~is_number.any(axis=1)
+        wordy[1:-1] = False
+        sheet.set_aside(wordy, "words where the other rows have numbers")
+
+
 def _counts_rows(sheet: Sheet, column: int) -> bool:
     return bool((np.diff(sheet.as_numbers.values[sheet.cells(column)]) == 1).all())
 
@@ -87,6 +99,8 @@ def _typed(sheet: Sheet, column: int) -> pa.Array:
         if any(map(re.compile(LABEL).match, texts)):
             return _labels(sheet, column, texts)
         numbers = sheet.numbers(column)
+        if _DATE_NAME.search(sheet.header[column]) and np.nanmin(numbers) > 20_000 and np.nanmax(numbers) < 80_000:
+            return pa.array(sheet.dates(column), pa.date32())  # a spreadsheet's day counts
         whole = (numbers == np.floor(numbers))[is_number].all() and np.nanmax(np.abs(numbers)) < 2**53
         return pa.array(numbers, from_pandas=True).cast(pa.int64() if whole else pa.float64())
     if all(text.lower() in NO_VALUE or (len(text) > 3 and truth(text) is not None) for text in texts):

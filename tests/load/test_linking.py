@@ -72,6 +72,11 @@ def test_two_providers_count_once_and_a_part_never_hides_the_whole(db, rows, sho
     assert rows("SELECT provider, count(*) FROM shot_features GROUP BY ALL") == [("opta", len(shots))]
 
 
+def test_shots_said_to_be_of_different_leagues_stay_apart(db, rows, shots):
+    db.load_shots(shots.assign(competition="Men"), shots.assign(competition="Women", match_id=shots.match_id + 10**6))
+    assert rows("SELECT count(*) FROM shot_features") == [(2 * len(shots),)]
+
+
 def test_one_providers_files_with_and_without_ids_count_once(db, rows, shots):
     db.load_shots(shots, shots.drop(columns=["event_id", "match_id"]))
     assert rows("SELECT count(*) FROM shot_features") == [(len(shots),)]

@@ -92,7 +92,8 @@ def test_world_cup_layouts_agree(db, rows, shared, layout):
         np.array(rows(f"SELECT x, y FROM shots WHERE {which} ORDER BY match_id, period, second // 1, player_id, rowid"))
         for which in ("provider = 'wyscout'", "provider <> 'wyscout'")
     )
-    assert np.abs(ours - theirs).max() < 3.5
+    assert np.abs(ours - theirs)[ours[:, 0] > 70].max() < 2
+    assert np.abs(ours - theirs).max() < 5  # a pitch in yards is out of proportion far from the goal
     assert (((ours[:, 1] - 34) * (theirs[:, 1] - 34)) >= -1e-9).all()
     assert rows(SHOT_COUNTS) == [(1534, 157, 29)]
 

@@ -65,6 +65,19 @@ def test_understat_and_its_near_variants(db, rows, write, resave):
     assert rows("SELECT is_rebound FROM shot_features ORDER BY minute") == [(False,), (True,)]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y,result,team,h_team,a_team\n90,50,Goal,a,Alby,Bexley\n",
+        "x,y,result,team_id,home_team_id,home_team,away_team\n90,50,Goal,1,2,Alby,Bexley\n",
+        "x,y,result,team,type\n90,50,Goal,Bexley,Open Play\n90,50,Miss,Alby,Penalty\n",
+    ],
+)
+def test_teams_come_from_whichever_columns_there_are(db, rows, write, text):
+    db.load_shots(write(text), provider="opta")
+    assert rows("SELECT team, opponent FROM shots WHERE is_goal") == [("Bexley", "Alby")]
+
+
 def test_the_scale_is_never_guessed(db, rows, write):
     path = write("Along,Across,Scored,Who\n88.5,50,yes,Ada\n83,50,no,Bo\n")
     columns = {"x": "Along", "y": "Across", "is_goal": "Scored", "player": "Who"}

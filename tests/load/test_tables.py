@@ -38,6 +38,11 @@ def test_a_stray_cell_and_a_total_are_set_aside(db, rows, write):
     assert load.problems == 2
 
 
+def test_what_a_spreadsheet_formats(db, rows, write):
+    db.load_table("t", write("match_date,fee,share\n,$,%\n" + '44421,"$1,200",55.5%\n' * 5))
+    assert rows("SELECT DISTINCT * FROM t") == [(date(2021, 8, 13), 1200, 55.5)]
+
+
 def test_parquet_and_frames_keep_their_types(db, rows, tmp_path):
     frame = pd.DataFrame({"code": ["1", "2"], "xs": [[1], [2, 3]]})
     frame.to_parquet(tmp_path / "t.parquet")
