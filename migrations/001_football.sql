@@ -141,6 +141,7 @@ CREATE TABLE footsql_meta.table_loads (
     replaced_by INTEGER,
     fingerprint VARCHAR  -- of the whole table as last built, to tell when it has been edited
 );
+CREATE TABLE footsql_meta.table_rows (load_id INTEGER NOT NULL, row_hash UBIGINT NOT NULL, copies BIGINT NOT NULL);
 
 INSERT INTO league_aliases
 SELECT unnest(aliases), league

@@ -95,7 +95,7 @@ def _run(engine: Engine, job: Job, sources: Iterable[Any], read: Callable[[Grid]
     try:
         for batch in map(readings, _batches(files)):
             if first := next(batch, None):
-                loads += store(engine, job, chain([first], batch))
+                loads += store(engine, job, chain([first], batch), refusals)
                 engine.reset()  # lets go of the rows
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

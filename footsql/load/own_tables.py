@@ -1,11 +1,17 @@
 """The tables that `load table` makes. Each is its loads' rows put together, so any load can be taken back."""
 
+import re
+
 from footsql.engine import Engine
 from footsql.errors import LoadError, counted
 from footsql.load.reading import Reading
-from footsql.sql.quoting import identifier
+from footsql.sql.quoting import identifier, literal
 
 _LOADS_OF = "footsql_meta.table_loads JOIN loads USING (load_id) WHERE lower(target) = lower(?)"
+
+
+class Mismatch(LoadError):
+    """A file does not fit the table. Nothing of it has been written."""
 
 
 def check_table(engine: Engine, name: str) -> None:
@@ -28,25 +34,37 @@ def check_table(engine: Engine, name: str) -> None:
 
 def add_rows(engine: Engine, name: str, load_id: int, reading: Reading) -> tuple[int, int, int] | None:
     """Return how many rows were added, changed and unchanged, or None if the table already holds this file."""
-    stored = f"footsql_meta.rows_{load_id}"
-    size = len(reading.rows)
-    current = engine.execute(
-        f"SELECT load_id, file, digest FROM {_LOADS_OF} AND replaced_by IS NULL ORDER BY load_id", [name]
-    )
-    if any(digest == reading.digest for _, _, digest in current):
+    size, current = len(reading.rows), f"{_LOADS_OF} AND replaced_by IS NULL"
+    if engine.execute(f"FROM {current} AND digest = ?", [name, reading.digest]):
         return None
-    engine.execute(f"CREATE TABLE {stored} AS FROM {engine.register(reading.rows)}")
+    rows = engine.register(reading.rows)
+    types = {column: kind for column, kind, *_ in engine.execute(f"DESCRIBE {rows}")}
+    _check_types(engine, name, reading, types)
+    engine.execute(f"CREATE TABLE footsql_meta.rows_{load_id} AS FROM {rows}")
+    engine.execute(
+        f"INSERT INTO footsql_meta.table_rows SELECT {load_id}, {_row_hash(types)}, count(*) FROM {rows} GROUP BY 2"
+    )
+    overlaps = engine.execute(
+        f"""
+        SELECT load_id, file = ? AND file <> 'DataFrame' AS same_path, added + changed + unchanged, coalesce(in_both, 0)
+        FROM (FROM {current}) LEFT JOIN (
+            SELECT old.load_id, sum(least(old.copies, new.copies)) AS in_both
+            FROM footsql_meta.table_rows old JOIN footsql_meta.table_rows new USING (row_hash)
+            WHERE new.load_id = {load_id} GROUP BY ALL
+        ) USING (load_id)
+        WHERE same_path OR in_both > 0 ORDER BY load_id
+        """,
+        [reading.origin, name],
+    )
     shared, gone = 0, 0
-    for earlier, file, _ in current:
-        its_size, in_both = _overlap(engine, f"footsql_meta.rows_{earlier}", stored)
-        if (file == reading.origin and file != "DataFrame") or 2 * in_both > its_size:
+    for earlier, same_path, its_size, in_both in overlaps:
+        if same_path or 2 * in_both > its_size:
             engine.execute("UPDATE footsql_meta.table_loads SET replaced_by = ? WHERE load_id = ?", [load_id, earlier])
             reading.notes.append(f"As a newer copy, it replaces the {counted(its_size, 'row')} of load {earlier}.")
-            shared, gone = shared + in_both, gone + its_size - in_both
-        elif in_both:
+            shared, gone = min(size, shared + in_both), gone + its_size - in_both
+        else:
             reading.notes.append(f"Load {earlier} also has {counted(in_both, 'row')} of it. Both copies were kept.")
     engine.execute("INSERT INTO footsql_meta.table_loads (load_id) VALUES (?)", [load_id])
-    shared = min(shared, size)
     changed = min(gone, size - shared)
     return size - shared - changed, changed, shared
 
@@ -86,7 +104,8 @@ def forget_load(engine: Engine, load_id: int) -> None:
 
 def _discard(engine: Engine, load_id: int) -> None:
     engine.execute(f"DROP TABLE footsql_meta.rows_{load_id}")
-    engine.execute("DELETE FROM footsql_meta.table_loads WHERE load_id = ?", [load_id])
+    for table in ("table_loads", "table_rows"):
+        engine.execute(f"DELETE FROM footsql_meta.{table} WHERE load_id = ?", [load_id])
 
 
 def _exists(engine: Engine, name: str) -> bool:
@@ -107,14 +126,46 @@ def _fingerprint(engine: Engine, name: str) -> str:
     return repr([columns, engine.execute(f"SELECT count(*), sum(hash(*COLUMNS(*))) FROM {table}")])
 
 
-def _overlap(engine: Engine, earlier: str, later: str) -> tuple[int, int]:
-    """Return the earlier table's size, and how many of its rows the later one repeats."""
-    size, missing = engine.execute(f"""
-        SELECT (SELECT count(*) FROM {earlier}), count(*)
-        FROM (
-            (FROM {earlier} UNION ALL BY NAME (FROM {later} LIMIT 0))
-            EXCEPT ALL
-            ((FROM {earlier} LIMIT 0) UNION ALL BY NAME FROM {later})
+def _kind(sql_type: str) -> str:
+    if re.fullmatch(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(.*\)", sql_type):
+        return "numbers"
+    return "dates" if re.fullmatch(r"DATE|TIMESTAMP[\w ]*", sql_type) else sql_type
+
+
+def _row_hash(types: dict[str, str]) -> str:
+    """Return SQL that is the same for equal rows, whatever their columns' order, and whether 1 is written 1.0."""
+    cells = [
+        f"{literal(column.lower() + '=')} || {identifier(column)}{'::DOUBLE' * (_kind(kind) == 'numbers')}::VARCHAR"
+        for column, kind in sorted(types.items(), key=lambda item: item[0].lower())
+    ]
+    return f"md5_number_lower(concat_ws(chr(31), {', '.join(cells)}))"
+
+
+def _check_types(engine: Engine, name: str, reading: Reading, types: dict[str, str]) -> None:
+    """Refuse a file whose column cannot stand under another file's, before anything is written."""
+    ours = {
+        column.lower(): _kind(kind)
+        for column, kind in types.items()
+        if reading.rows[column].null_count < len(reading.rows)
+    }
+    theirs = engine.execute(
+        f"""
+        SELECT table_name, column_name, data_type FROM duckdb_columns()
+        WHERE schema_name = 'footsql_meta' AND table_name IN (
+            SELECT 'rows_' || load_id FROM {_LOADS_OF} AND replaced_by IS NULL AND (file <> ? OR file = 'DataFrame')
         )
-    """)[0]
-    return size, size - missing
+        """,
+        [name, reading.origin],
+    )
+    for table, column, sql_type in theirs:
+        kinds = {_kind(sql_type), ours.get(column.lower(), _kind(sql_type))}
+        if len(kinds) > 1 and engine.execute(f"SELECT count({identifier(column)}) FROM footsql_meta.{table}")[0][0]:
+            if "VARCHAR" not in kinds:
+                raise Mismatch(
+                    f"Its column '{column}' holds {ours[column.lower()]}, but that of '{name}' holds "
+                    f"{_kind(sql_type)}. Make them agree, or load it under another name."
+                )
+            if (
+                note := f"The column '{column}' is text in some files, so it is text in the table."
+            ) not in reading.notes:
+                reading.notes.append(note)

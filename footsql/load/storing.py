@@ -25,12 +25,17 @@ _WAIT_SECONDS = 600
 _WAVE_ROWS = 30_000  # enough to be quick, and few enough that storing keeps pace with reading
 
 
-def store(engine: Engine, job: Job, readings: Iterable[Reading]) -> list[Load]:
+def store(engine: Engine, job: Job, readings: Iterable[Reading], refusals: list[str]) -> list[Load]:
     """Store files in one transaction, with the same outcome as one after another."""
+    loads: list[Load] = []
     with _turn(engine):
         if job.kind == "table":
             own_tables.check_table(engine, job.table)
-        loads = [load for together in _waves(readings) for load in _store_together(engine, job, together)]
+        for together in _waves(readings):
+            try:
+                loads += _store_together(engine, job, together)
+            except own_tables.Mismatch as error:
+                refusals.append(f"{together[0].file}: {error.message}")
         if job.kind == "table":
             own_tables.rebuild(engine, job.table)
         _settle(engine, job.kind)
@@ -181,14 +186,15 @@ def _record(engine: Engine, job: Job, stored: list[tuple[Load, Reading]]) -> Non
 
 def _note_unlinked(engine: Engine, loads: list[Load]) -> None:
     unlinked = engine.execute("""
-        SELECT load_id, count(*), count(DISTINCT team) FILTER (team NOT IN (SELECT home_team FROM matches)),
-               list_sort(list(DISTINCT team) FILTER (team NOT IN (SELECT home_team FROM matches)))[:5]
+        SELECT load_id, count(*), list_sort(list(DISTINCT team) FILTER (
+                   team IS NOT NULL AND team NOT IN (SELECT unnest([home_team, away_team]) FROM matches)
+               ))
         FROM shots ANTI JOIN matches USING (match_id) GROUP BY load_id
     """)
     by_id = {load.load_id: load for load in loads}
-    for load_id, shots, unknown, names in unlinked:
+    for load_id, shots, names in unlinked:
         if load_id in by_id:
-            teams = f" Teams not in matches: {', '.join(names)}{', ...' if unknown > 5 else '.'}" if unknown else ""
+            teams = f" Teams not in matches: {', '.join(names[:5])}{', ...' if names[5:] else '.'}" if names else ""
             by_id[load_id].notes.append(
                 f"Not linked to a match: {counted(shots, 'shot')}, listed in unlinked_matches.{teams}"
             )

@@ -64,6 +64,13 @@ def test_files_add_up_and_a_newer_copy_replaces(db, rows, write):
     assert rows("FROM duckdb_tables() WHERE table_name = 't' OR table_name LIKE 'rows%'") == []
 
 
+def test_a_file_that_does_not_fit_is_named_and_the_others_load(db, rows, write):
+    files = [write(f"n,day\n{n},{day}\n", f"{n}.csv") for n, day in enumerate(["2021-08-13", "5", "", "2021-08-14"])]
+    with pytest.raises(footsql.Error, match=r"1\.csv: Its column 'day' holds numbers"):
+        db.load_table("t", files)
+    assert rows("SELECT n, day(day) FROM t") == [(0, 13), (2, None), (3, 14)]
+
+
 def test_other_tables_and_edits_are_never_overwritten(db, rows, write):
     path = write("a\n1\n")
     with pytest.raises(footsql.Error, match="did not make"):
