@@ -1,0 +1,98 @@
+"""Draws any number of rows without hiding how many coincide: as dots, as shaded cells, or as the means of bins."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, LogNorm
+from scipy.special import stdtrit
+
+from footsql.errors import Error
+from footsql.report.pictures.canvas import BLUE, Canvas
+from footsql.stats.blocks import Floats, Ints
+from footsql.stats.families import is_whole
+from footsql.stats.scores import wilson_interval
+
+MOST_DOTS = 5000
+SHADES = LinearSegmentedColormap.from_list("rows", ["#dcebf5", "#7db7dc", BLUE])
+
+
+def scatter(canvas: Canvas, panel: Axes, x: Floats, y: Floats, *, largest: float = 130, cells: int = 70) -> None:
+    """`largest` is the area of the biggest dot, and `cells` the number across when rows are too many for dots."""
+    require_rows(x)
+    if len(x) > MOST_DOTS:
+        (x_edges, across), (y_edges, up) = cells_of(x, cells), cells_of(y, cells)
+        shape = len(y_edges) - 1, len(x_edges) - 1
+        counts = np.bincount(up * shape[1] + across, minlength=shape[0] * shape[1]).reshape(shape)
+        shades = np.ma.masked_equal(counts, 0)
+        panel.pcolormesh(x_edges, y_edges, shades, cmap=SHADES, norm=LogNorm(1, max(counts.max(), 2)), rasterized=True)
+        panel.use_sticky_edges = False
+        canvas.note("Rows are binned into cells: the darker, the more rows, on a log scale.")
+        return
+    places, counts = np.unique(np.column_stack([x, y]), axis=0, return_counts=True)
+    sizes = counts * min(largest / 9, largest / counts.max())
+    panel.scatter(*places.T, s=np.maximum(sizes, 1.5), color=BLUE, alpha=0.45, linewidths=0)
+    if counts.max() > 1:
+        canvas.note("A dot's area shows how many rows coincide.")
+
+
+def cells_of(values: Floats, most: int) -> tuple[Floats, Ints]:
+    """The edges of equal cells, and each value's cell. Whole numbers get whole cells, or the shading would stripe."""
+    low, high = values.min(), values.max()
+    width = (high - low) / most * (1 + 1e-9) or 1
+    if is_whole(values):
+        low, width = low - 0.5, np.ceil(width)
+    members = ((values - low) / width).astype(np.intp)
+    return low + width * np.arange(members.max() + 2), members
+
+
+def require_rows(values: Floats) -> None:
+    if not len(values):
+        raise Error("There are no complete rows to draw. Check the source and the filter.")
+
+
+def is_yes_or_no(values: Floats) -> bool:
+    return bool(((values == 0) | (values == 1)).all())
+
+
+@dataclass(frozen=True)
+class Bins:
+    """Rows cut by one column into bins that are about equally full. Equal values share a bin."""
+
+    members: Ints
+    counts: Ints
+
+    @classmethod
+    def of(cls, x: Floats, most: int) -> "Bins":
+        require_rows(x)
+        ordered = np.sort(x)
+        edges = np.unique(ordered[np.ceil(np.arange(1, most + 1) * len(x) / most).astype(int) - 1])
+        members = np.searchsorted(edges, x)
+        return cls(members, np.bincount(members))
+
+    def mean(self, values: Floats) -> Floats:
+        return np.bincount(self.members, values) / self.counts
+
+    def deviation(self, values: Floats) -> Floats:
+        squares = np.bincount(self.members, np.square(values - self.mean(values)[self.members]))
+        return np.sqrt(squares / np.where(self.counts > 1, self.counts - 1, np.nan))
+
+    def estimate(self, values: Floats, confidence: float) -> tuple[Floats, Floats, Floats]:
+        """Each bin's mean, and the ends of its interval."""
+        mean = self.mean(values)
+        if is_yes_or_no(values):
+            return mean, *wilson_interval(mean, self.counts, confidence)
+        margin = stdtrit(self.counts - 1, (1 + confidence) / 2) * self.deviation(values) / np.sqrt(self.counts)
+        return mean, mean - margin, mean + margin
+
+
+def bin_count(rows: int) -> int:
+    return int(np.clip(np.sqrt(rows) / 3, 3, 20))
+
+
+def whiskers(
+    panel: Axes, x: Floats, y: Floats, low: Floats, high: Floats, colour: str = BLUE, marker: str = "o"
+) -> object:
+    """Points with their intervals. Returns the handle for a legend."""
+    panel.vlines(x, low, high, color=colour, linewidth=1.1, alpha=0.7)
+    return panel.plot(x, y, marker=marker, color=colour, linestyle="", markersize=4.5, zorder=3)[0]

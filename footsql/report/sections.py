@@ -1,0 +1,108 @@
+"""Gathers what the report says of one model."""
+
+import base64
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from footsql.database.failures import plain_errors
+from footsql.errors import Error
+from footsql.models.saved import Model
+from footsql.report.effects import Effect, effects_of
+from footsql.report.findings import Finding, findings_of
+from footsql.report.pictures.coefficients import gain_shares, notable
+from footsql.report.pictures.pitch import is_about_shots
+from footsql.report.plotting import draw
+from footsql.report.rows import records
+from footsql.report.subject import Subject, groups_left_out, subjects_of
+
+_MOST_COEFFICIENTS = 30
+_MOST_NOTES = 10
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    caption: str
+    png: str  # in base 64
+
+
+@dataclass(frozen=True)
+class Part:
+    """A plain model has one part, and a grouped model one for each group that is shown."""
+
+    subject: Subject
+    effects: list[Effect]
+    findings: list[Finding]
+    coefficients: list[dict[str, Any]]
+    pictures: list[Picture]
+
+
+@dataclass(frozen=True)
+class Section:
+    model: Model
+    staleness: str | None
+    simulated: str | None
+    notes: list[str]
+    pictures: list[Picture]  # those that compare the groups
+    parts: list[Part]
+
+
+def section_of(model: Model) -> Section:
+    subjects = subjects_of(model)
+    first, is_grouped = subjects[0], bool(model.design.spec.groups)
+    notes = [groups_left_out(subjects) or "", *_notes(model)]
+    averages = _averages(first)
+    parts = []
+    for subject in subjects:
+        own = [row for row in averages if row["group_key"] == subject.key]
+        estimated = any(row["estimate"] is not None for row in subject.coefficients)
+        coefficients = notable(subject.coefficients, _MOST_COEFFICIENTS) if estimated else []
+        pictures = list(_pictures(_kinds(subject)[: 1 if is_grouped else None], [subject], notes))
+        parts.append(Part(subject, effects_of(subject, own), findings_of(subject, own), coefficients, pictures))
+    compared = list(_pictures(["coefficients"], subjects, notes)) if len(subjects) > 1 and parts[0].coefficients else []
+    return Section(model, first.staleness, first.simulated, list(filter(None, dict.fromkeys(notes))), compared, parts)
+
+
+def _notes(model: Model) -> Iterator[str]:
+    rows = model.engine.execute(f"SELECT group_key, note FROM {model.stored('notes')} ORDER BY group_key NULLS FIRST")
+    yield from (f"{key}: {note}" if key else note for key, note in rows[:_MOST_NOTES])
+    if len(rows) > _MOST_NOTES:
+        yield f"There are {len(rows) - _MOST_NOTES:,} more notes in model_notes."
+
+
+def _averages(subject: Subject) -> list[dict[str, Any]]:
+    model = subject.model
+    if subject.staleness or not (model.link and model.formula and model.details["is_equation"]):
+        return []
+    return records(model.engine, f"FROM effects({subject.name_sql})")
+
+
+def _kinds(subject: Subject) -> list[str]:
+    """The pictures that suit a model, the most telling first."""
+    model = subject.model
+    kinds = ["pitch"] * is_about_shots(subject)
+    if not subject.staleness and model.formula and "" in model.details["macros"]:
+        is_chance = model.link == "logit" or bool(subject.levels)
+        kinds += ["binned" if is_chance else "fit"] * bool(model.details["ranges"])
+        if model.link == "identity":
+            kinds += ["residuals", "qq"] if subject.predicts_mean else []
+        elif model.link:
+            kinds += ["calibration", "roc" if "auc" in subject.metrics else "residuals"]
+    estimates = sum(row["estimate"] is not None for row in subject.coefficients)
+    return kinds + ["coefficients"] * (estimates > 2 or not kinds and estimates > 0 or bool(gain_shares(subject)))
+
+
+def _pictures(kinds: Sequence[str], subjects: Sequence[Subject], notes: list[str]) -> Iterator[Picture]:
+    """A picture that cannot be drawn leaves its reason among the notes."""
+    for kind in kinds:
+        subjects[0].engine.progress(f"Drawing {kind} for {subjects[0].model.label}")
+        try:
+            with plain_errors():
+                canvas = draw(kind, subjects)
+        except Error as error:
+            notes.append(f"There is no {kind} picture. {error.message}")
+            continue
+        canvas.finish(with_notes=False).savefig(buffer := io.BytesIO(), format="png", dpi=170)
+        yield Picture(canvas.title, " ".join(canvas.notes), base64.b64encode(buffer.getvalue()).decode())
