@@ -14,6 +14,7 @@ from footsql.server.access.accounts import Accounts
 
 PASSWORD = "pässword 1"
 ROLES = {"ann": "analyst", "bob": "analyst", "rita": "reader"}
+FUZZ_EXAMPLES = int(os.environ.get("FOOTSQL_FUZZ_EXAMPLES", "150"))
 
 FIXTURE = """
     INSERT INTO matches (match_id, league, season, match_date, home_team, away_team, home_goals, away_goals, home_odds)
@@ -93,11 +94,11 @@ def message(kind, body=b""):
 
 
 class Raw:
-    """A socket for sending what no driver would. libpq does the logging in."""
+    """A socket for sending what no driver would. It is new, or taken over from a connection that has logged in."""
 
-    def __init__(self, served, user=None):
-        if user:
-            with served.connect(user) as connection:
+    def __init__(self, served=None, connection=None):
+        if connection:
+            with connection:
                 self.socket = socket.socket(fileno=socket.dup(connection.fileno()))
                 with socket.socket() as spare:  # libpq says goodbye to this one instead
                     os.dup2(spare.fileno(), connection.fileno())

@@ -90,8 +90,9 @@ def test_adbc(served):
 def test_jdbc(served):
     java = require(JDBC.exists() and shutil.which("javac") and shutil.which("java"), "pgJDBC with a JDK")
     program = Path(__file__).with_name("Jdbc.java")
+    options = ["-Dfile.encoding=UTF-8", "-Duser.timezone=Europe/Madrid", "-cp", JDBC]
     done = subprocess.run(
-        [java, "-Dfile.encoding=UTF-8", "-Duser.timezone=Europe/Madrid", "-cp", JDBC, program, str(served.port), quote(PASSWORD)],
+        [java, *options, program, str(served.port), quote(PASSWORD)],
         capture_output=True, encoding="utf-8", timeout=120,
     )  # fmt: skip
     assert done.returncode == 0, done.stderr

@@ -72,6 +72,8 @@ def _patterns_and_arrays(tokens: Sequence[Token]) -> Iterator[Edit]:
     for at, token in enumerate(tokens[:-1]):
         if token.kind == "string_const" and at > 1 and tokens[at - 2].word in ("ANY", "ALL"):
             yield from array_literal(token) if tokens[at - 1].text == "(" else ()
+        elif token.word == "SIMILAR" and at + 2 < len(tokens) and "%" in tokens[at + 2].text:
+            raise unsupported("DuckDB's SIMILAR TO has no % wildcard. Use LIKE, or regexp_full_match().")
         elif token.word in ("LIKE", "ILIKE"):
             end = _pattern_end(tokens, at + 1)
             has_backslash = any(t.kind == "string_const" and "\\" in t.text for t in tokens[at + 1 : end + 1])
@@ -93,6 +95,8 @@ def _column_types(tokens: Sequence[Token]) -> Iterator[Edit]:
     """A column of bare NUMERIC or FLOAT would lose digits that PostgreSQL keeps."""
     if tokens and tokens[0].word in ("CREATE", "ALTER"):
         for before, name, kind, after in zip(tokens, tokens[1:], tokens[2:], [*tokens[3:], tokens[0]]):
+            if before.word in ("SELECT", "FROM"):
+                return
             is_column = before.word in ("(", ",", "ADD", "COLUMN") and name.is_name and name.word != "SELECT"
             if is_column and kind.word in ("NUMERIC", "DECIMAL", "FLOAT") and after.text != "(":
                 yield Edit(kind.start, kind.end, "DOUBLE")

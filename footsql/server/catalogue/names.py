@@ -7,7 +7,7 @@ from footsql.sql.tokens import CLOSERS, OPENERS, Edit, Token, closing
 
 # SQL lets these be called without brackets.
 _BARE = {"current_user", "session_user", "current_role", "user", "current_schema", "current_catalog"}
-_RENAMED = {"json_build_object": "json_object", "json_build_array": "json_array"}
+_RENAMED = {"json_build_object": "json_object", "json_build_array": "json_array", "btrim": "trim"}
 _ENDS_AN_ITEM = ("", ",", "FROM")
 
 

@@ -8,7 +8,7 @@ from footsql.database.failures import plain_errors
 from footsql.errors import Error, counted
 from footsql.server.failures import CANCELLED, OUT_OF_MEMORY, Fatal, ServerError, sqlstate, unsupported
 from footsql.server.protocol.messages import Fields, Gone, Wire, malformed, text
-from footsql.server.session.commands import describe, execute
+from footsql.server.session.commands import describe, execute, gives_rows
 from footsql.server.session.prepared import Portal, Prepared, prepare
 from footsql.server.session.rows import Outcome
 from footsql.server.session.session import Session
@@ -133,9 +133,11 @@ class Conversation:
             self._wire.send(b"t", struct.pack(f">H{len(oids)}I", len(oids), *oids))
             binary: Sequence[bool] = [False] * len(columns)
         else:
-            outcome = self._start(self._session.portals.find(fields.text()))
-            columns, binary = (outcome.rows.columns, outcome.rows.binary) if outcome.rows else ([], [])
-            columns = [] if outcome.copy else columns
+            portal = self._session.portals.find(fields.text())
+            if gives_rows(portal.prepared):
+                self._start(portal)  # Execute almost always follows, and a fit should run only once
+            rows = None if portal.outcome and portal.outcome.copy else portal.rows
+            columns, binary = (rows.columns, rows.binary) if rows else ([], [])
         if columns:
             self._wire.describe(columns, binary)
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from footsql.server.access.changes import read_change
 from footsql.server.failures import ServerError, unsupported
 from footsql.server.session import copying, cursors
 from footsql.server.session.prepared import Portal, Prepared, result_columns
@@ -11,6 +12,7 @@ from footsql.server.values.types import Column
 from footsql.server.words import Words, value_of
 from footsql.sql.quoting import identifier, literal
 from footsql.sql.statements import Statement
+from footsql.sql.tokens import tokenize
 
 _LEVELS = ("SERIALIZABLE", "REPEATABLE READ", "READ COMMITTED", "READ UNCOMMITTED")
 
@@ -38,16 +40,22 @@ def execute(session: Session, portal: Portal) -> Outcome:
     return outcome
 
 
+def gives_rows(prepared: Prepared) -> bool:
+    if prepared.statement is None:
+        return False
+    tokens = tokenize(prepared.statement.text)
+    if tokens[0].word in (*_COMMANDS, "DECLARE", "COPY"):
+        return False
+    change = read_change(prepared.statement.text)
+    return change is None or (change.counts_rows and any(token.word == "RETURNING" for token in tokens))
+
+
 def describe(session: Session, prepared: Prepared) -> list[Column]:
     """Return the columns that a statement will give, changing nothing."""
-    if prepared.statement is None:
+    if prepared.statement is None or not gives_rows(prepared):
         return []
-    words = Words(prepared.statement)
-    verb = words.rest.pop(0).word
-    if verb == "FETCH":
+    if (words := Words(prepared.statement)).take("FETCH"):
         return cursors.read_fetch(session, words)[0].columns
-    if verb in _COMMANDS or verb in _WITH_ROWS:
-        return []
     return result_columns(session, _as_query(session, prepared.statement), prepared.types)
 
 

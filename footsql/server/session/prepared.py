@@ -7,15 +7,19 @@ from typing import Any
 
 import duckdb
 
+from footsql.database.expansion import expand, our_calls
 from footsql.database.failures import plain_errors
+from footsql.engine import Engine
 from footsql.errors import Error
+from footsql.models.registry import ModelType, TableFunction
 from footsql.server.catalogue.casts import casts
 from footsql.server.catalogue.dialect import rewrite
 from footsql.server.failures import ServerError, unsupported
 from footsql.server.session.rows import Outcome, Rows
 from footsql.server.session.session import Session
 from footsql.server.values.types import BY_NAME, BY_OID, TEXT, Column, PgType, columns_of, pg_type
-from footsql.sql.statements import Statement, model_statement
+from footsql.sql.quoting import identifier
+from footsql.sql.statements import Statement
 from footsql.sql.tokens import Edit, Token, splice, tokenize
 
 _UNKNOWN = (0, 705)
@@ -104,25 +108,40 @@ def _inferred_types(
     session.free_connection()
     # Running the statement will report what is wrong with it.
     with suppress(Error), plain_errors():
-        text = rewrite(splice(statement.text, edits)).text
+        engine = session.db.engine
+        text = _without_fits(engine, rewrite(splice(statement.text, edits)).text)
+        if all(isinstance(function, TableFunction) and function.in_views for _, function in our_calls(engine, text)):
+            text = expand(engine, text)
         session.permissions.vet(text)
-        for name, kind in session.db.engine.connection._bind(text)[2]:
+        for name, kind in engine.connection._bind(text)[2]:
             found[int(name) if name.isdecimal() else 0] = pg_type(str(kind))
     return found | {number: found.get(number, TEXT).array for number in lists}
+
+
+def _without_fits(engine: Engine, text: str) -> str:
+    """Put a query with the same columns and parameters in the place of each unsaved fit, which cannot run yet."""
+    edits = []
+    for call, function in our_calls(engine, text):
+        if isinstance(function, ModelType):
+            tests = [
+                f"EXISTS {a.sql}" if a.sql[0] == "(" else f"{a.sql} IS NULL" for a in call.arguments if "$" in a.sql
+            ]
+            query = f"SELECT * EXCLUDE (model) FROM main.model_coefficients WHERE {' AND '.join(['false', *tests])}"
+            alias = "" if call.has_alias else f" AS {identifier(call.name)}"
+            edits.append(Edit(call.start, call.end, f"({query}){alias}"))
+    return splice(text, edits)
 
 
 def result_columns(session: Session, statement: Statement, types: list[PgType]) -> list[Column]:
     samples = [Decimal(0) if kind.name == "numeric" else [] if kind.element else None for kind in types]
     with session.adapted(statement, samples) as adapted:
         text = adapted.statement.text
-        change = session.permissions.classify(text)
-        if change and (model_statement(text) or all(token.word != "RETURNING" for token in tokenize(text))):
-            return []
         session.transaction.enter(writes=False)
-        if change:
+        if session.permissions.classify(text):  # it has RETURNING
             with plain_errors(statement):
                 session.permissions.vet(text)
                 names, kinds, *_ = session.db.engine.connection._bind(text, values=adapted.values or None)
             return columns_of(names, kinds, adapted.in_catalogue)
-        result = session.db.run(adapted.statement, adapted.values or None)  # a query does not run until it is read
+        unfitted = replace(adapted.statement, text=_without_fits(session.db.engine, text))
+        result = session.db.run(unfitted, adapted.values or None)  # a query does not run until it is read
         return columns_of(result.columns, result.types, adapted.in_catalogue)

@@ -1,0 +1,142 @@
+"""Checks that a real Apache Superset can use a footsql server: `python benchmarks/superset_check.py`.
+
+Superset is installed once, into an environment of its own in the temporary folder, and runs on loopback with its
+telemetry off. Through its REST API the check connects, lists `model_coefficients`, reads it in SQL Lab, and saves a
+chart with a time filter and has Superset compute it. Each answer is compared with footsql's own.
+"""
+
+import json
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from urllib.error import HTTPError, URLError
+from urllib.request import ProxyHandler, Request, build_opener
+
+from wire import footsql_server
+
+import footsql
+from footsql.load.sample import load_sample
+
+PACKAGES = ["apache-superset==6.1.0", "psycopg2-binary", "rich", "cachetools", "flask-caching==2.3.1"]
+ENVIRONMENT = Path(tempfile.gettempdir(), "footsql-superset")
+SUPERSET = ENVIRONMENT / "bin" / "superset"
+COEFFICIENTS = "SELECT term, estimate FROM model_coefficients ORDER BY term"
+START, END = "2023-09-01", "2024-01-01"
+GOALS_BY_MONTH = f"""
+    SELECT epoch_ms(date_trunc('month', match_date)::TIMESTAMP), sum(goals) FROM match_totals
+    WHERE match_date >= '{START}' AND match_date < '{END}' GROUP BY ALL ORDER BY ALL
+"""
+
+
+class Api:
+    def __init__(self, port: int) -> None:
+        self._base = f"http://127.0.0.1:{port}/api/v1"
+        self._opener = build_opener(ProxyHandler({}))
+        self.token = ""
+
+    def __call__(self, path: str, **body: Any) -> Any:
+        headers = {"Content-Type": "application/json"} if body else {}
+        headers |= {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        request = Request(self._base + path, json.dumps(body).encode() if body else None, headers)
+        try:
+            with self._opener.open(request, timeout=120) as response:
+                return json.load(response)
+        except HTTPError as error:
+            sys.exit(f"Superset answered {path} with {error.code}: {error.read().decode()[:2000]}")
+
+
+@contextmanager
+def superset(folder: Path) -> Iterator[Api]:
+    if not SUPERSET.exists():
+        subprocess.run(["uv", "venv", "--clear", "--python", "3.11", ENVIRONMENT], check=True)
+        subprocess.run(["uv", "pip", "install", "--python", SUPERSET.with_name("python"), *PACKAGES], check=True)
+    config, password = folder / "superset_config.py", secrets.token_hex(12)
+    config.write_text(f"SECRET_KEY = {secrets.token_hex(32)!r}\nWTF_CSRF_ENABLED = False\nSCARF_ANALYTICS = False\n")
+    settings = {"SUPERSET_HOME": str(folder), "SUPERSET_CONFIG_PATH": str(config), "SCARF_ANALYTICS": "false"}
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with (folder / "superset.log").open("w") as log:
+        options: dict[str, Any] = {"env": os.environ | settings, "cwd": folder, "stdout": log, "stderr": log}
+        admin = (
+            f"fab create-admin --username admin --firstname A --lastname B --email a@example.org --password {password}"
+        )
+        for step in ("db upgrade", admin, "init"):
+            if subprocess.run([SUPERSET, *step.split()], **options).returncode:
+                sys.exit(Path(log.name).read_text()[-3000:])
+        with subprocess.Popen([SUPERSET, "run", "-h", "127.0.0.1", "-p", str(port)], **options) as process:
+            try:
+                api = Api(port)
+                while not api.token:
+                    if process.poll() is not None:
+                        sys.exit(Path(log.name).read_text()[-3000:])
+                    time.sleep(0.5)
+                    with suppress(URLError):
+                        api.token = api("/security/login", username="admin", password=password, provider="db")[
+                            "access_token"
+                        ]
+                yield api
+            finally:
+                process.terminate()
+
+
+def expect(step: str, found: Any, wanted: Any) -> None:
+    if found != wanted or not wanted:
+        sys.exit(f"FAILED: {step}\n  found  {found}\n  wanted {wanted}")
+    print(f"ok: {step}")
+
+
+def chart_rows(api: Api, database: int) -> list[tuple[float, float]]:
+    """Save a line chart of goals by month, and return the points that Superset computes for it."""
+    dataset = api("/dataset/", database=database, schema="public", table_name="match_totals")["id"]
+    axis = {"columnType": "BASE_AXIS", "expressionType": "SQL", "label": "match_date", "sqlExpression": "match_date"}
+    metric = {"expressionType": "SIMPLE", "aggregate": "SUM", "column": {"column_name": "goals"}, "label": "goals"}
+    query = {
+        "columns": [axis | {"timeGrain": "P1M"}],
+        "metrics": [metric],
+        "filters": [{"col": "match_date", "op": "TEMPORAL_RANGE", "val": f"{START} : {END}"}],
+    }
+    chart = api(
+        "/chart/",
+        slice_name="Goals by month",
+        viz_type="echarts_timeseries_line",
+        datasource_id=dataset,
+        datasource_type="table",
+        params=json.dumps({"x_axis": "match_date", "time_grain_sqla": "P1M", "metrics": [metric]}),
+        query_context=json.dumps({"datasource": {"id": dataset, "type": "table"}, "queries": [query]}),
+    )["id"]
+    [result] = api(f"/chart/{chart}/data/")["result"]
+    print(result["query"])
+    return sorted((row["match_date"], row["goals"]) for row in result["data"])
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        with footsql.connect(path := Path(name, "club.duckdb")) as db:
+            load_sample(db.engine)
+            db.sql("CREATE MODEL goals USING ols('goals ~ shots + corners') AS FROM match_totals")
+            coefficients, goals = db.sql(COEFFICIENTS).fetchall(), db.sql(GOALS_BY_MONTH).fetchall()
+            columns = db.sql("FROM model_coefficients").columns
+        with footsql_server(path) as url, superset(Path(name)) as api:
+            expect("connects", api("/database/test_connection/", sqlalchemy_uri=url)["message"], "OK")
+            database = api("/database/", database_name="footsql", sqlalchemy_uri=url)["id"]
+            tables = api(f"/database/{database}/tables/?q=(schema_name:public)")["result"]
+            expect(
+                "lists model_coefficients", {t["value"]: t["type"] for t in tables}.get("model_coefficients"), "view"
+            )
+            table = api(f"/database/{database}/table_metadata/?name=model_coefficients&schema=public")
+            expect("lists its columns", [column["name"] for column in table["columns"]], columns)
+            rows = api("/sqllab/execute/", database_id=database, schema="public", sql=COEFFICIENTS)["data"]
+            expect("reads it in SQL Lab", [(row["term"], row["estimate"]) for row in rows], coefficients)
+            expect("computes a chart with a time filter", chart_rows(api, database), goals)
+
+
+if __name__ == "__main__":
+    main()
