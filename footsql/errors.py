@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import SupportsInt
 
 
 class Error(Exception):
@@ -51,7 +52,7 @@ def suggest(name: str, known: Iterable[str]) -> str:
     return f" Did you mean '{spellings[near[0]]}'?" if near else ""
 
 
-def counted(count: float, noun: str) -> str:
+def counted(count: SupportsInt, noun: str) -> str:
     """Return '1 row' or '1,200 rows'."""
     plural = noun + ("es" if noun.endswith(("ch", "s")) else "s")
-    return f"{count:,.0f} {noun if count == 1 else plural}"
+    return f"{int(count):,} {noun if int(count) == 1 else plural}"

@@ -1,7 +1,7 @@
 """R's formula algebra: `+ - : * / ^`, the intercept and the dot. What stands between the operators is SQL."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -81,15 +81,17 @@ def key_of(text: str) -> str:
     return " ".join(identifier(token.name.lower()) if token.is_name else token.text for token in tokens)
 
 
-def _unique(terms: Sequence[Term]) -> list[Term]:
-    distinct = list(dict.fromkeys(terms))
-    if len(distinct) > MAX_TERMS:
-        raise ModelError(f"A formula may expand to {MAX_TERMS:,} terms. Use fewer variables or interactions.")
-    return distinct
+def _unique(terms: Iterable[Term]) -> list[Term]:
+    distinct: dict[Term, None] = {}
+    for term in terms:
+        distinct[term] = None
+        if len(distinct) > MAX_TERMS:
+            raise ModelError(f"A formula may expand to {MAX_TERMS:,} terms. Use fewer variables or interactions.")
+    return list(distinct)
 
 
 def _products(left: list[Term], right: list[Term]) -> list[Term]:
-    return _unique([a | b for a, b in product(left, right)])
+    return _unique(a | b for a, b in product(left, right))
 
 
 class _Algebra:

@@ -61,7 +61,7 @@ class Binder:
 
     def __init__(self, engine: Engine, source: Source) -> None:
         self.engine, self.source = engine, source
-        relation = engine.query(f"FROM {source}")
+        relation = engine.query(f"FROM {source} LIMIT 0")
         self.types = dict(zip(relation.columns, relation.types))
         self.columns = {name.lower(): name for name in relation.columns}
 
@@ -99,7 +99,7 @@ class Binder:
         return Variable(label, expression.sql, expression.row_sql, expression.columns, kind, str(type_), type_.id)
 
     def _type(self, expression: Expression) -> Any:
-        return self.engine.query(f"SELECT {expression.sql} FROM {self.source}").types[0]
+        return self.engine.query(f"SELECT {expression.sql} FROM {self.source} LIMIT 0").types[0]
 
     def _constant(self, sql: str, text: str) -> Any:
         sql = re.sub(r"(?s)^c\s*\((.*)\)$", r"[\1]", sql)  # R's way to write a list

@@ -37,8 +37,7 @@ class Frame:
         self.encoders = {key(each): Encoder([each]) for each in spec.needed if each.is_factor}
         self.read = 0  # rows, before any are left out
         self.ranges: dict[str, tuple[float, float]] = defaultdict(lambda: (np.inf, -np.inf))
-        self.missing: Counter[str] = Counter()
-        self.zero_weights = 0
+        self.reasons: Counter[str] = Counter()  # why rows were left out
         # R works out poly() and ns() before it leaves rows out, so their values are kept from before.
         self.basis_values: dict[str, list[tuple[Floats, Ints | None]]] = {
             key(each): [] for each in spec.formula.variables if each.kind in ("poly", "ns")
@@ -72,8 +71,7 @@ class Frame:
         """What was left out, and why."""
         if self.rows == self.read:
             return None
-        reasons = [f"{label} is missing in {count:,}" for label, count in self.missing.items()]
-        reasons += [f"the weight is zero in {self.zero_weights:,}"] * bool(self.zero_weights)
+        reasons = [f"{reason} in {count:,}" for reason, count in self.reasons.items() if count]
         return f"Dropped {counted(self.read - self.rows, 'row')} of {self.read:,}: {'; '.join(reasons)}."
 
     def _read(self, engine: Engine, source: Source) -> None:
@@ -115,15 +113,18 @@ class Frame:
 
     def _complete(self, chunk: Chunk, lowest: dict[str, Any]) -> Bools | None:
         """Which rows can be used, or None if all can."""
-        unusable = []
-        for name, label in self._needed.items():
-            if lowest[name] < 0 if name in self.encoders else np.isnan(lowest[name]):
-                unusable.append(chunk[name] < 0 if name in self.encoders else np.isnan(chunk[name]))
-                self.missing[label] += int(unusable[-1].sum())
+        gaps = {
+            f"{label} is missing": chunk[name] < 0 if name in self.encoders else np.isnan(chunk[name])
+            for name, label in self._needed.items()
+            if (lowest[name] < 0 if name in self.encoders else np.isnan(lowest[name]))
+        }
         if self.spec.weights and (zero := chunk[key(self.spec.weights)] == 0).any():
-            unusable.append(zero)
-            self.zero_weights += int(zero.sum())
-        return ~np.logical_or.reduce(unusable) if unusable else None
+            gaps["the weight is zero"] = zero
+        keep = None
+        for reason, is_gap in gaps.items():  # a row counts under its first reason, so the counts add up
+            self.reasons[reason] += int(np.count_nonzero(is_gap if keep is None else is_gap & keep))
+            keep = ~is_gap if keep is None else keep & ~is_gap
+        return keep
 
     def _check_values(self) -> None:
         for variable in self.spec.needed:

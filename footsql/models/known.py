@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from footsql.errors import Error, ModelError, suggest
-from footsql.models.registry import MODEL_TYPES, TABLE_FUNCTIONS, ModelType, TableFunction
+from footsql.models.registry import BUILT_IN, MODEL_TYPES, TABLE_FUNCTIONS, ModelType, TableFunction
 
 
 def _providers() -> Iterator[None]:
     """Import one provider after another: the model types, the functions, then installed plug-ins."""
-    for module in ("footsql.models.types", "footsql.models.functions"):
+    for module in BUILT_IN:
         import_module(module)
         yield
     from importlib.metadata import entry_points

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, Literal, TypeVar, overload
 
 from footsql.errors import ModelError
@@ -24,6 +25,7 @@ class TableFunction:
     in_views: bool
 
 
+BUILT_IN = ("footsql.models.types", "footsql.models.functions")
 MODEL_TYPES: dict[str, ModelType] = {}
 TABLE_FUNCTIONS: dict[str, TableFunction] = {}
 
@@ -82,6 +84,9 @@ def table_function(function: Any = None, /, *, name: str | None = None, in_views
 
 def _claim(name: str, function: Callable[..., Any]) -> str:
     name = name.lower()
+    if not function.__module__.startswith("footsql."):
+        for module in BUILT_IN:  # they are imported lazily, and must not be the ones to find their name taken
+            import_module(module)
     taken = MODEL_TYPES.get(name) or TABLE_FUNCTIONS.get(name)
     # A notebook cell that is run again may replace its own function.
     if taken and taken.function.__module__ != function.__module__:

@@ -12,7 +12,7 @@ import duckdb
 import numpy as np
 
 from footsql.engine import Engine, Source
-from footsql.errors import Error, ModelError, suggest
+from footsql.errors import ModelError, suggest
 from footsql.models.design import Design
 from footsql.models.fit import Fit
 from footsql.models.fitting import CONFIDENCE, Estimates, Fitted, Recipe, fit_model, held
@@ -22,6 +22,7 @@ from footsql.models.levels import to_numpy
 from footsql.models.store import macro_name
 from footsql.sql.quoting import literal
 
+_QUERY_FAULTS = (duckdb.BinderException, duckdb.CatalogException, duckdb.IOException, duckdb.DataError, ModelError)
 _COLUMNS = "model, version, model_type, formula, options, query, fitted_at, n, equation, fingerprint, details"
 
 
@@ -89,8 +90,8 @@ class Model:
     @cached_property
     def fits(self) -> dict[str | None, Fit]:
         """Each fitted group's `Fit`, by group key. The key is None if there are no groups."""
-        query = f"SELECT group_key, term, estimate, std_error, covariance_root FROM {self.stored('coefficients')} ORDER BY position"
-        table = self.engine.connection.sql(query).to_arrow_table().combine_chunks()
+        query = f"SELECT group_key, term, estimate, std_error, covariance_root FROM {self.stored('coefficients')}"
+        table = self.engine.connection.sql(f"{query} ORDER BY position").to_arrow_table().combine_chunks()
         rows = defaultdict(list)
         for *row, root in zip(*(column.to_pylist() for column in table.columns[:-1]), table["covariance_root"]):
             rows[row[0]].append((*row[1:], to_numpy(root.values, float) if root.is_valid else None))
@@ -120,26 +121,30 @@ class Model:
             )
         return Estimates(self.design, [self.fits.get(key) for key in self.design.keys])
 
-    def staleness(self, source: Source | None = None) -> str | None:
+    def staleness(self) -> str | None:
         """Why the query no longer gives the rows that were fitted, or None if it still does."""
-        try:
-            source = source or self.engine.source(self.query)
-            summary = f"SELECT count(*), coalesce(sum({self.details['design']['spec']['row_hash']}), 0) FROM {source}"
-            now = fingerprint(*self.engine.query(summary).fetchall()[0])
-        except (duckdb.BinderException, duckdb.CatalogException, duckdb.IOException, duckdb.DataError, Error) as error:
-            return f"its query no longer runs ({str(error).splitlines()[0]})"
-        return None if now == self.fingerprint else "its training rows have changed since the fit"
+        return self._reread(hold=False)[1]
 
     def training_rows(self) -> Source:
         """The rows that were fitted, read once. Stops if they have changed, rather than mix old with new."""
-        source = held(self.engine, self.engine.source(self.query))
-        if reason := self.staleness(source):
+        source, reason = self._reread(hold=True)
+        if reason:
             raise ModelError(
-                f"Model '{self.label}' is stale: {reason}. Run REFRESH MODEL {self.name}. If its query gives other rows "
-                "on each run, as with a sample or random(), save them in a table and fit that.",
+                f"Model '{self.label}' is stale: {reason}. Run REFRESH MODEL {self.name}. If its query gives other "
+                "rows on each run, as with a sample or random(), save them in a table and fit that.",
                 about=self.name,
             )
         return source
+
+    def _reread(self, hold: bool) -> tuple[Source, str | None]:
+        try:
+            source = self.engine.source(self.query)
+            source = held(self.engine, source) if hold else source
+            row_hash = self.details["design"]["spec"]["row_hash"]
+            (now,) = self.engine.query(f"SELECT count(*), coalesce(sum({row_hash}), 0) FROM {source}").fetchall()
+        except _QUERY_FAULTS as error:
+            return Source(self.query), f"its query no longer runs ({str(error).splitlines()[0]})"
+        return source, None if fingerprint(*now) == self.fingerprint else "its training rows have changed since the fit"
 
     def refit(self, source: Source) -> Fitted:
         """Fit the same type, formula and options on these rows, without saving."""
@@ -151,7 +156,8 @@ def find_model(engine: Engine, name: str) -> Model | None:
     if pinned and not (number.isdecimal() and len(number) < 10):
         raise ModelError(f"After the @ in '{name}' comes a version number, as in '{base}@2'.", about=name)
     # The large columns are read for one row only.
-    versions = "SELECT model, version FROM model_store.versions WHERE lower(model) = lower(?) AND version = coalesce(?, version)"
+    versions = """SELECT model, version FROM model_store.versions
+                  WHERE lower(model) = lower(?) AND version = coalesce(?, version)"""
     for found in engine.execute(f"{versions} ORDER BY version DESC LIMIT 1", [base, int(number) if pinned else None]):
         row = engine.execute(f"SELECT {_COLUMNS} FROM model_store.versions WHERE model = ? AND version = ?", found)[0]
         return Model(engine, bool(pinned), *row[:4], json.loads(row[4]), *row[5:-1], json.loads(row[-1]))  # type: ignore[call-arg]

@@ -39,8 +39,8 @@ def _lines(model: Model) -> Iterator[str]:
     for key, df in list(zip(model.design.keys, model.details["df"]))[:_MOST_GROUPS]:
         yield from ["", f"=== Group {key} ==="] * (key is not None)
         if model.metrics[key]:
-            query = f"SELECT {COEFFICIENT_COLUMNS} FROM {model.stored('coefficients')} WHERE group_key IS NOT DISTINCT FROM ?"
-            rows = model.engine.execute(f"{query} ORDER BY position", [key])
+            query = f"SELECT {COEFFICIENT_COLUMNS} FROM {model.stored('coefficients')}"
+            rows = model.engine.execute(f"{query} WHERE group_key IS NOT DISTINCT FROM ? ORDER BY position", [key])
             yield from _group(model, model.metrics[key], rows, "z" if df is None else "t")
         yield from (f"Note: {note}" for group, note in notes if key and group == key)
     if len(model.design.keys) > _MOST_GROUPS:

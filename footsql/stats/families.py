@@ -41,9 +41,9 @@ class Family:
     def loss(self, y: Floats, eta: Floats, mean: Floats) -> Floats:
         return np.square(y - eta) / 2
 
-    def least_loss(self, y: Floats) -> Floats | float:
+    def least_loss(self, y: Floats) -> Floats:
         """The loss of a perfect prediction."""
-        return 0.0
+        return np.zeros_like(y)
 
     def derivatives(self, y: Floats, mean: Floats) -> tuple[Floats, Floats | None]:
         """The score and the curvature, by the linear predictor. None is a curvature of one."""
@@ -76,8 +76,8 @@ class Binomial(Family):
         log_mean = np.log(mean) if eta.min() > -700 else -np.logaddexp(0, -eta)
         return (1 - y) * eta - log_mean
 
-    def least_loss(self, y: Floats) -> Floats | float:
-        return 0.0 if is_whole(y) else -_x_log_x(y) - _x_log_x(1 - y)
+    def least_loss(self, y: Floats) -> Floats:
+        return np.zeros_like(y) if is_whole(y) else -_x_log_x(y) - _x_log_x(1 - y)
 
     def constant(self, block: Block) -> Floats:
         if is_whole(block.y):
@@ -96,7 +96,8 @@ class Poisson(Family):
     link = "log"
 
     def start(self, y: Floats) -> Floats:
-        return np.log(y + np.where(y.any(axis=1), y.mean(axis=1), 1)[:, None] / 2)
+        level = y.mean(axis=1, keepdims=True)  # R's start is y + 0.1, which is far off for a tiny response
+        return np.log(y + np.where((level > 0) & (level < 0.01), level, 0.1))
 
     def eta(self, mean: Floats) -> Floats:
         return np.log(mean)
@@ -110,7 +111,7 @@ class Poisson(Family):
     def loss(self, y: Floats, eta: Floats, mean: Floats) -> Floats:
         return mean - y * eta
 
-    def least_loss(self, y: Floats) -> Floats | float:
+    def least_loss(self, y: Floats) -> Floats:
         return _by_count(lambda y: y - _x_log_x(y), y)
 
     def constant(self, block: Block) -> Floats:
@@ -135,7 +136,7 @@ class NegativeBinomial(Poisson):
     def loss(self, y: Floats, eta: Floats, mean: Floats) -> Floats:
         return (y + self.theta) * np.log1p(mean / self.theta) - y * eta
 
-    def least_loss(self, y: Floats) -> Floats | float:
+    def least_loss(self, y: Floats) -> Floats:
         return (y + self.theta) * np.log1p(y / self.theta) - _x_log_x(y)
 
     def derivatives(self, y: Floats, mean: Floats) -> tuple[Floats, Floats | None]:

@@ -10,11 +10,15 @@ from footsql.stats.coordinates import Coordinates, find_coordinates
 from footsql.stats.families import Family
 from footsql.stats.matrix import Matrix, apply_inverse, assemble, diagonal, inverse_root
 
-_TOLERANCE = 1e-7  # on the last step's change to any row's linear predictor; the error left is about its square
+# R's rule with `epsilon = 1e-13`: stop when a step gains less than this share of the deviance. The deviance is
+# capped, so that a rare level is not left rough among millions of rows.
+_EPSILON, _DEVIANCE_CAP = 1e-13, 1e5
+_STILL = 1e-3  # under separation the gain vanishes too, but some row's linear predictor keeps moving by about one
 _MAX_STEPS = 60
 _SINGULAR = 1e-13
 _SAMPLE_STRIDE = 32
 _SAMPLE_FROM = 200_000  # rows
+_SAMPLE_ROWS_PER_COLUMN = 200
 
 
 @dataclass(frozen=True)
@@ -38,9 +42,12 @@ class Solution:
         return np.where(self.kept, self.restore(self.beta[:, :, None])[:, :, 0], np.nan)
 
     @cached_property
-    def drift(self) -> Floats:
-        """How far each term moved the linear predictor in the last step. After a failure, these are the culprits."""
-        return np.abs(self.restore(self.last_step[:, :, None])[:, :, 0]) * self.coordinates.extent
+    def runaway(self) -> Bools:
+        """After a failure, the terms to blame: those that were still moving, or had grown past all meaning."""
+        moved = np.abs(self.restore(self.last_step[:, :, None])[:, :, 0]) * self.coordinates.extent
+        grown = np.abs(self.coefficients) * self.coordinates.extent > 100
+        blamed = moved > 1e-3 * moved.max(axis=1, keepdims=True)
+        return np.where(blamed[:, self.data.intercept :].any(axis=1, keepdims=True), blamed, grown)
 
     def restore(self, values: Floats) -> Floats:
         return self.coordinates.restore(values, self.data)
@@ -63,7 +70,9 @@ def solve(data: Data, family: Family, ridge: Floats | None = None, start: Soluti
     ridge = np.zeros(len(data.is_sparse)) if ridge is None else ridge
     if start is not None:
         return _newton(data, family, start.coordinates, start.beta)
-    if len(data.counts) == 1 and data.counts[0] > max(_SAMPLE_FROM, 200 * _SAMPLE_STRIDE * len(ridge)):
+    if len(data.counts) == 1 and data.counts[0] > max(
+        _SAMPLE_FROM, _SAMPLE_ROWS_PER_COLUMN * _SAMPLE_STRIDE * len(ridge)
+    ):
         # A sample brings Newton's method within three steps of the end.
         rough = solve(data.sample(_SAMPLE_STRIDE), family, ridge)
         if rough.kept.all() and not rough.failed.any():
@@ -76,44 +85,46 @@ def solve(data: Data, family: Family, ridge: Floats | None = None, start: Soluti
 def _newton(data: Data, family: Family, coordinates: Coordinates, start: Floats | None) -> Solution:
     shape = coordinates.kept.shape
     beta = np.zeros(shape) if start is None else start.copy()
-    steps, best = np.zeros(shape), np.full(shape[0], np.inf)
-    roots = None
+    steps, roots, best = np.zeros(shape), np.zeros((*shape, shape[1])), np.full(shape[0], np.inf)
     active, converged = np.ones(shape[0], bool), np.zeros(shape[0], bool)
     for number in range(_MAX_STEPS):
         cold = start is None and number == 0
-        totals = data.total(partial(_summarise, family, coordinates, None if cold else beta), active)
+        totals = data.total(partial(_summarise, family, coordinates, None if cold else beta, number == 0), active)
+        if number == 0:
+            least = totals["least_loss"]
         penalty = coordinates.penalty(beta)
         loss = totals["loss"] + np.vecdot(beta, penalty) / 2
-        with np.errstate(invalid="ignore"):
-            overshot = active & ~(np.isfinite(loss) & (loss <= best + 1e-9 * (np.abs(best) + totals["weight"])))
+        overshot = active & ~(np.isfinite(loss) & (loss <= best + 1e-9 * (np.abs(best) + 1)))
         steps[overshot] /= 2
         beta[overshot] -= steps[overshot]
 
         moving = active & ~overshot
-        chosen = slice(None) if moving.all() else np.flatnonzero(moving)
-        information = coordinates.penalised(assemble(totals))[chosen]
-        root = inverse_root(information, np.where(coordinates.kept[chosen], _SINGULAR * diagonal(information), np.inf))
-        singular = np.zeros_like(active)
-        singular[chosen] = ((diagonal(root) > 0) != coordinates.kept[chosen]).any(axis=1)
-        if roots is None or moving.all():
-            roots = root if moving.all() else np.zeros((*shape, shape[1]))
-        roots[chosen] = root
-
-        step = apply_inverse(roots, np.where(moving[:, None], totals["score"] - penalty, 0))
+        information, kept = coordinates.penalised(assemble(totals)), coordinates.kept
+        if moving.all():  # no copies, which count with thousands of columns
+            roots = _root(information, kept)
+        else:
+            roots[moving] = _root(information[moving], kept[moving])
+        singular = moving & ((diagonal(roots) > 0) != kept).any(axis=1)
         moving &= ~singular
-        steps[moving] = step[moving]
-        beta[moving] += step[moving]
+        score = np.where(moving[:, None], totals["score"] - penalty, 0)
+        steps[moving] = apply_inverse(roots, score)[moving]
+        beta[moving] += steps[moving]
         if not cold:
             best[moving] = loss[moving]
+            deviance = np.minimum(2 * np.abs(loss - least), _DEVIANCE_CAP)
+            small = np.vecdot(steps, score) < _EPSILON * (deviance + 0.1)
+            still = np.vecdot(np.abs(steps), coordinates.reach) < _STILL
             # A linear model's second step only mends rounding, and nothing is left for a third.
-            small = (np.abs(steps) * coordinates.reach).sum(axis=1) < _TOLERANCE
-            converged |= moving & (small | (family.link == "identity"))
+            converged |= moving & ((small & still) | (family.link == "identity"))
         active &= ~converged & ~singular
         if not active.any():
             break
-    assert roots is not None
     solution = Solution(data, family, coordinates, beta, roots, ~converged, steps)
     return solution if family.is_canonical else replace(solution, root=_expected_root(solution))
+
+
+def _root(information: Floats, kept: Bools) -> Floats:
+    return inverse_root(information, np.where(kept, _SINGULAR * diagonal(information), np.inf))
 
 
 def _linear_predictor(matrix: Matrix, beta: Floats, block: Block) -> Floats:
@@ -121,7 +132,7 @@ def _linear_predictor(matrix: Matrix, beta: Floats, block: Block) -> Floats:
     return eta if block.offset is None else eta + block.offset
 
 
-def _summarise(family: Family, coordinates: Coordinates, beta: Floats | None, block: Block) -> Summary:
+def _summarise(family: Family, coordinates: Coordinates, beta: Floats | None, is_first: bool, block: Block) -> Summary:
     """A block's share of the loss and its two derivatives. With no `beta`, the step is from the family's start."""
     family, matrix = family.of(block.groups), coordinates.matrix(block)
     eta = family.start(block.y) if beta is None else _linear_predictor(matrix, beta, block)
@@ -131,7 +142,7 @@ def _summarise(family: Family, coordinates: Coordinates, beta: Floats | None, bl
         score = score + (1 if curvature is None else curvature) * (eta if block.offset is None else eta - block.offset)
     return {
         "loss": block.sum(family.loss(block.y, eta, mean)),
-        "weight": np.full(len(eta), eta.shape[1]) if block.weights is None else block.weights.sum(axis=1),
+        "least_loss": block.sum(family.least_loss(block.y)) if is_first else np.zeros(len(eta)),
         "score": matrix.transposed_times(block.weigh(score)),
         **matrix.gram(block.weights if curvature is None else block.weigh(curvature)),
     }
@@ -144,5 +155,5 @@ def _expected_root(solution: Solution) -> Floats:
         matrix, _, mean = solution.predict(block)
         return matrix.gram(solution.information(block, mean))
 
-    information = solution.coordinates.penalised(assemble(solution.data.total(summarise)))
-    return inverse_root(information, np.where(solution.coordinates.kept, 0, np.inf))
+    coordinates = solution.coordinates
+    return _root(coordinates.penalised(assemble(solution.data.total(summarise))), coordinates.kept)

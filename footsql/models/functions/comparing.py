@@ -101,9 +101,9 @@ def _check_same_rows(engine: Engine, candidates: list[_Candidate]) -> None:
         signatures.append((each.model.n, int(hashes[used].sum())))
         if signatures[-1] != signatures[0]:
             raise ModelError(
-                f"'{first.model.label}' ({first.model.n:,} rows) and '{each.model.label}' ({each.model.n:,}) were fitted "
-                "on different rows or responses, so no test is valid. Fit both on one query that leaves out the rows "
-                "which either lacks, or score both with evaluate().",
+                f"'{first.model.label}' ({first.model.n:,} rows) and '{each.model.label}' ({each.model.n:,}) were "
+                "fitted on different rows or responses, so no test is valid. Fit both on one query that leaves out "
+                "the rows which either lacks, or score both with evaluate().",
                 about=each.model.name,
             )
 

@@ -126,7 +126,7 @@ class _Changes:
         frame = Frame(self.engine, changed, self.spec)
         if frame.rows < self.rows:  # the change left a term's domain, as at sqrt(0)
             return {}
-        averages = {}
+        averages: Averages = {}
         for batch in Training(self.engine, frame, self.estimates.design).batches():
             fits = [self.estimates.fits[group] for group in batch.groups]
             beta = np.array(

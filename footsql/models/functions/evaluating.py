@@ -33,7 +33,7 @@ def evaluate(engine: Engine, model: Model, source: Source) -> str:
 def cross_validate(
     engine: Engine, model: Model, *, folds: int = 5, keep_together: str | None = None, seed: int = 0
 ) -> str:
-    """How well the model predicts training rows that it was not fitted on. Everything is estimated anew in each fold."""
+    """How well the model predicts training rows that it was not fitted on. Each fold estimates everything anew."""
     if not 2 <= folds <= MAX_FOLDS:
         raise ModelError(f"folds must be from 2 to {MAX_FOLDS:,}.", about="folds")
     _check_scorable(model)

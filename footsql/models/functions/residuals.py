@@ -61,7 +61,7 @@ def residual_tests(engine: Engine, model: Model, *, order_by: str | None = None,
         keys = f"{binder.variable(order_by, 'factor').sql}, {row_hash(binder, list(binder.types))}"
         numbered = f'SELECT *, row_number() OVER () - 1 AS "footsql row" FROM {source}'
         order = engine.query(f'SELECT "footsql row" FROM ({numbered}) ORDER BY {keys}').fetchnumpy()["footsql row"]
-    found: list[tuple[Any, str, float, float]] = []
+    found: list[tuple[Any, ...]] = []
     for members in _members(rows["group"], np.isfinite(rows["pearson"]), order):
         values, key = rows["pearson"][members], model.design.keys[rows["group"][members[0]]]
         if len(values) <= lags + 1 or not values.std() > 0 or model.metrics[key].get("sigma") == 0:
@@ -98,7 +98,8 @@ def _by_row(engine: Engine, model: Model) -> tuple[Source, dict[str, Any]]:
         for name, values in found.items():
             rows[name][positions] = values
     if not is_solver:
-        query = f"SELECT coalesce({response.value()} - {model.macro()}({ALIAS}), 'NaN') AS residual FROM {source} AS {ALIAS}"
+        residual = f"coalesce({response.value()} - {model.macro()}({ALIAS}), 'NaN')"
+        query = f"SELECT {residual} AS residual FROM {source} AS {ALIAS}"
         rows["pearson"] = engine.query(query).fetchnumpy()["residual"]
     return source, rows
 

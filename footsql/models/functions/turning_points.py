@@ -68,7 +68,8 @@ def turning_point(engine: Engine, model: Model, column: str, *, at: dict[str, An
         rows += [(design.keys[group], name, *turn) for turn in found or [_NONE]]
     if any(row[2] == "none" for row in rows):
         engine.note(
-            f"'none' means that between {low:.4g} and {high:.4g} the curve does not turn, or bends too little to tell from a straight line."
+            f"'none' means that between {low:.4g} and {high:.4g} the curve does not turn, "
+            "or bends too little to tell from a straight line."
         )
     columns = list(zip(*rows))
     numbers = dict(zip(("estimate", "std_error", "conf_low", "conf_high"), columns[3:]))

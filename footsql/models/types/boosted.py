@@ -62,10 +62,9 @@ def boosted(
     columns = [x.attrs["sql"][name] for name in features]
     forest = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
     eta = total([literal(float(FAMILIES[link].eta(mean))), *(_tree_sql(tree, 0, columns) for tree in forest)])
-    gains = booster.get_score(importance_type="total_gain")
+    gains: dict[str, Any] = booster.get_score(importance_type="total_gain")
     shares = {
-        f"gain_share[{name}]": np.float64(gains.get(f"f{i}", 0)) / (sum(gains.values()) or 1)
-        for i, name in enumerate(features)
+        f"gain_share[{name}]": gains.get(f"f{i}", 0) / (sum(gains.values()) or 1) for i, name in enumerate(features)
     }
     return Fit(
         dict.fromkeys(features, np.nan),

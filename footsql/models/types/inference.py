@@ -104,7 +104,7 @@ class Inference:
             yield "The response is fractional, so this is a quasi-likelihood fit: an estimated dispersion, and no AIC."
         is_fixed = not (is_quasi or self.se or "n_clusters" in metrics)
         if is_fixed and metrics.get("dispersion", 1) > _OVERDISPERSED:
-            yield f"The dispersion is {metrics['dispersion']:.3g}, so the errors are too small. Try quasi := true or negative_binomial."
+            yield f"The dispersion is {metrics['dispersion']:.3g}, so the errors are too small. Try quasi := true."
         if metrics.get("n_clusters", _FEW_CLUSTERS) < _FEW_CLUSTERS:
             yield f"With only {counted(metrics['n_clusters'], 'cluster')}, clustered errors tend to be too small."
         if metrics["n"] > RANKED_ROWS:
@@ -122,11 +122,10 @@ def listed(names: Sequence[str], most: int = 6) -> str:
 def _failure(solution: Solution, member: int, names: list[str]) -> str | None:
     rows, rank = int(solution.data.counts[member]), int(solution.kept[member].sum())
     if rows <= rank < len(names) and not solution.coordinates.ridge.any():
-        return f"{counted(rows, 'row')} cannot determine {counted(len(names), 'coefficient')}. Use more rows or fewer terms."
+        return f"{counted(rows, 'row')} cannot determine {len(names):,} coefficients. Use more rows or fewer terms."
     if not solution.failed[member]:
         return None
-    drift = solution.drift[member]
-    moving = [names[index] for index in np.flatnonzero(drift > 1e-3 * drift.max()) if names[index] != "(Intercept)"]
+    moving = [name for name, blamed in zip(names, solution.runaway[member]) if blamed and name != "(Intercept)"]
     if not moving:
         return "The fit does not converge. If the response never varies, there is nothing to estimate: check the query."
     return (

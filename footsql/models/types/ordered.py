@@ -2,7 +2,7 @@
 
 import warnings
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from footsql.models.types.inference import listed
 from footsql.models.types.matrices import orthonormal
 from footsql.sql.quoting import literal
 from footsql.stats.blocks import Floats, Ints
+from footsql.stats.families import Binomial
 from footsql.stats.scores import ordered_scores
 
 if TYPE_CHECKING:
@@ -36,7 +37,9 @@ def ordered_logistic(x: "pd.DataFrame", y: "pd.Series", *, levels: list[str] | N
     slopes = basis.columns.shape[1] - 1
     with warnings.catch_warnings(action="ignore"):  # `_finish` judges convergence
         model = OrderedModel(outcomes, basis.columns[:, 1:], distr="logit")
-        params, covariance = _finish(model, model.fit(method="bfgs", maxiter=500, disp=False, skip_hessian=True).params)
+        rough = model.fit(method="bfgs", maxiter=500, disp=False, skip_hessian=True).params
+        rough[slopes:] = model.transform_threshold_params(rough)[1:-1]
+        params, covariance = _finish(basis.columns[:, 1:], outcomes, rough)
     if covariance is None:
         drift = np.abs(basis.back[1:, 1:] @ params[:slopes]) * x.std().to_numpy()[1:]
         raise ModelError(
@@ -44,29 +47,29 @@ def ordered_logistic(x: "pd.DataFrame", y: "pd.Series", *, levels: list[str] | N
             "some rows are predicted perfectly. Merge rare levels, or drop the term."
         )
 
-    # statsmodels holds the first cut point and the logarithms of the gaps, for centred columns.
-    cuts = model.transform_threshold_params(params)[1:-1]
-    shift = basis.back[0, 1:]
-    jacobian = np.block(
+    # The fit was on centred columns, which moves the cut points.
+    cut_count, shift = len(labels) - 1, basis.back[0, 1:]
+    back = np.block(
         [
-            [basis.back[1:, 1:], np.zeros((x.shape[1] - 1, len(cuts)))],
-            [np.tile(-shift, (len(cuts), 1)), np.tri(len(cuts)) * np.append(1, np.diff(cuts))],
+            [basis.back[1:, 1:], np.zeros((x.shape[1] - 1, cut_count))],
+            [np.tile(-shift, (cut_count, 1)), np.eye(cut_count)],
         ]
     )
-    cuts = cuts - shift @ params[:slopes]
+    cuts = (back @ params)[-cut_count:]
     beta = basis.coefficients(np.append(0, params[:slopes]))
     del beta["(Intercept)"]
 
     eta = total([f"{literal(np.nan_to_num(value))} * {x.attrs['sql'][name]}" for name, value in beta.items()])
     below = ["0", *(f"1 / (1 + exp({eta} - {literal(cut)}))" for cut in cuts), "1"]
     chances = ", ".join(f"{literal(label)}: {high} - {low}" for label, (low, high) in zip(labels, pairwise(below)))
-    likelihood, count = model.loglike(params), len(params)
+    stored = np.concatenate([params[:slopes], model.transform_reverse_threshold_params([*params[slopes:], np.inf])])
+    likelihood, count = model.loglike(stored), len(params)
     metrics = {"df_residual": len(y) - count, "log_likelihood": likelihood, "deviance": -2 * likelihood}
     metrics |= {"aic": 2 * count - 2 * likelihood, "bic": np.log(len(y)) * count - 2 * likelihood}
     return Fit(
         beta | {f"{low}|{high}": cut for (low, high), cut in zip(pairwise(labels), cuts)},
-        metrics | ordered_scores(outcomes, model.predict(params)),
-        covariance_root=jacobian @ np.linalg.cholesky(covariance),
+        metrics | ordered_scores(outcomes, model.predict(stored)),
+        covariance_root=back @ np.linalg.cholesky(covariance),
         sql=f"CASE WHEN {eta} IS NOT NULL THEN {{{chances}}} END",
         equation=f"logit(P({y.name} <= level)) = cut point - ("
         + " + ".join(f"{value:.4g} * {name}" for name, value in beta.items() if not np.isnan(value)).replace(
@@ -85,26 +88,27 @@ def _outcomes(y: "pd.Series", levels: list[str] | None) -> tuple[list[str], Ints
     seen = [str(label) for label in y.cat.categories]
     if levels is None and not y.cat.ordered:
         raise ModelError(f"Text has no order. Give it from lowest to highest, as in levels := {literal(seen[:5])}.")
-    labels = levels or seen
-    if sorted(labels) != sorted(map(str, y.unique())):
-        raise ModelError(
-            f"The levels are {listed(labels)}, but the rows have {listed(sorted(map(str, y.unique())))}. They must agree."
-        )
+    labels, present = levels or seen, sorted(map(str, y.unique()))
+    if sorted(labels) != present:
+        raise ModelError(f"The levels are {listed(labels)}, but the rows have {listed(present)}. They must agree.")
     if not 2 <= len(labels) <= MAX_LEVELS:
         raise ModelError(f"ordered_logistic() takes 2 to {MAX_LEVELS} outcomes, and '{y.name}' has {len(labels):,}.")
     return labels, y.cat.set_categories(labels).cat.codes.to_numpy(int)
 
 
-def _finish(model: Any, params: Floats) -> tuple[Floats, Floats | None]:
-    """Newton steps on the exact score, for digits that BFGS does not reach. No covariance means no maximum."""
-    from statsmodels.tools.numdiff import approx_fprime
-
+def _finish(x: Floats, outcomes: Ints, params: Floats) -> tuple[Floats, Floats | None]:
+    """Exact Newton steps, as statsmodels' numerical derivatives give only four digits. No covariance, no maximum."""
+    picks = np.eye(len(params) - x.shape[1] + 2)[:, 1:-1]  # each outcome's upper cut point, after a row for none
+    upper, lower = np.hstack([-x, picks[outcomes + 1]]), np.hstack([-x, picks[outcomes]])
     for _ in range(15):
-        information = -approx_fprime(params, model.score, epsilon=1e-5, centered=True)
-        information = (information + information.T) / 2
-        if not np.isfinite(information).all() or np.linalg.eigvalsh(information).min() < 1e-9 * len(model.endog):
+        high = np.where(outcomes == outcomes.max(), 1, Binomial().mean(upper @ params))[:, None]
+        low = np.where(outcomes == 0, 0, Binomial().mean(lower @ params))[:, None]
+        rise, fall = upper * high * (1 - high) / (high - low), lower * low * (1 - low) / (high - low)
+        scores = rise - fall
+        information = scores.T @ scores - (rise * (1 - 2 * high)).T @ upper + (fall * (1 - 2 * low)).T @ lower
+        if not np.isfinite(information).all() or np.linalg.eigvalsh(information).min() < 1e-12 * len(x):
             break
-        step = np.linalg.solve(information, model.score(params))
+        step = np.linalg.solve(information, scores.sum(axis=0))
         params = params + step
         if np.abs(step).max() < 1e-8:
             return params, np.linalg.inv(information)

@@ -128,7 +128,7 @@ def _fit_with_estimated_weights(inference: Inference, batch: Batch) -> Outcomes:
             fit.state = {"variance": np.nan_to_num(coefficients), "variance_is_log": bool(variance.is_log[member])}
             fit.metrics = {**fit.metrics, "variance_parameters": np.isfinite(coefficients).sum()}
             if variance.is_log[member]:
-                note = "The linear variance model fell below a tenth of its mean, so the weights come from a log-link variance model."
+                note = "A linear variance model fell below a tenth of its mean, so a log-link one gives the weights."
                 fit.notes = [*fit.notes, note]
         yield group, fit
 

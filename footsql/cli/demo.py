@@ -1,0 +1,65 @@
+"""`footsql demo`."""
+
+from pathlib import Path
+
+import click
+from click.core import ParameterSource
+
+from footsql.cli.context import database_path, open_database, say
+from footsql.errors import Error
+from footsql.resources import bundled
+
+DEMO_DATABASE = "footsql-demo.duckdb"
+_IS_BLANK_OR_DEMO = """
+    SELECT CASE WHEN count(*) > 0 THEN bool_and(league IS NOT DISTINCT FROM 'SIM')
+           ELSE NOT EXISTS (FROM loads) AND NOT EXISTS (FROM models)
+                AND NOT EXISTS (FROM duckdb_tables() WHERE schema_name = 'main' AND comment IS NULL) END
+    FROM (SELECT league FROM matches UNION SELECT league FROM shots UNION SELECT league FROM player_seasons)"""
+_NEXT = """
+That was simulated data, and it is kept apart in {path}. What to try next:
+
+  Open {report} in a browser: the models in plain words and pictures.
+  footsql --db {path} models show xg
+  footsql --db {path} sql       # a shell; try SHOW MODELS;
+  footsql fetch E0 2023-24      # real results, into your own footsql.duckdb
+
+The script that just ran is there to copy: {script}"""
+
+
+@click.command()
+@click.pass_context
+def demo(context: click.Context) -> None:
+    """Load a simulated league, fit the standard models and print them.
+
+    It uses footsql-demo.duckdb, or the file that --db names if that holds nothing of yours.
+    """
+    from footsql.cli.output import print_results
+    from footsql.load.sample import load_sample
+    from footsql.report import write_report
+    from footsql.sql.statements import statements
+
+    is_named = context.find_root().get_parameter_source("db") is ParameterSource.COMMANDLINE
+    path = _choose_database([database_path()] * is_named + [DEMO_DATABASE])
+    script = bundled("data") / "demo.sql"
+    report = Path(path).with_name("footsql-demo.html")
+    with open_database(path) as db:
+        load_sample(db.engine)
+        click.echo("Everything below is fitted on a SIMULATED league: its clubs, players and results are made up.")
+        text, position = script.read_text(encoding="utf-8"), 0
+        for statement in statements(text):
+            end = statement.offset + len(statement.text)
+            click.secho(f"\n{text[position:end].lstrip(';').strip()};", fg="cyan")
+            print_results(db, statement.text, "table")
+            position = end
+        click.echo(f"\n{db.summary('goals_ols')}")
+        write_report(db, report, title="The footsql demo: a simulated league")
+    say([_NEXT.format(report=report, path=click.format_filename(path), script=script)])
+
+
+def _choose_database(paths: list[str]) -> str:
+    for path in paths:
+        with open_database(path) as db:
+            if db.sql(_IS_BLANK_OR_DEMO).fetchall()[0][0]:
+                return path
+        say([f"{path} holds data of yours, so the simulated league stays out of it."])
+    raise Error("Give the demo a new file: footsql --db new-demo.duckdb demo")
