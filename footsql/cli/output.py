@@ -1,71 +1,38 @@
-"""Prints results as a table, CSV or JSON."""
+"""Prints results: rounded for a person at a terminal, and whole for anything else."""
 
-import csv
-import json
-import math
 import sys
-from collections.abc import Callable
-from decimal import Decimal
-from typing import Any
+from collections.abc import Iterable
+from contextlib import closing
 
 from footsql.cli.context import progress, say
+from footsql.cli.plain import FORMATS
 from footsql.database import Database, Result
-
-# A spreadsheet runs a cell that starts with one of these.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+from footsql.database.display import printable
 
 
 def print_results(db: Database, script: str, style: str) -> None:
+    """Run each statement, and print its rows as a `table`, `csv` or `json`, and then its notes."""
     for result in db.stream(script):
-        if result.has_rows:
-            progress.clear()
-            _WRITERS[style](result)
-            sys.stdout.flush()
-        say(result.notes)
+        print_result(db, result, style)
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return json.dumps(_jsonable(value), ensure_ascii=False) if isinstance(value, list | dict | tuple) else str(value)
+def print_result(db: Database, result: Result, style: str) -> None:
+    progress.clear()
+    if result.command == "EXPLAIN" and style == "table":
+        _write(printable(plan, keep="\n") + "\n" for *_, plan in result)
+    elif result.has_rows and style == "table" and sys.stdout.isatty():
+        from footsql.cli.terminal import print_table
+
+        print_table(result)
+    elif result.has_rows:
+        with closing(FORMATS[style](db, result)) as pieces:
+            _write((printable(piece, keep="\n") for piece in pieces) if sys.stdout.isatty() else pieces)
+    say(printable(note, keep="\n") for note in result.notes)
 
 
-def _write_table(result: Result) -> None:
-    rows = [["NULL" if value is None else _text(value) for value in row] for row in result.fetchall()]
-    widths = [max(map(len, column)) for column in zip(result.columns, *rows)]
-    for row in [result.columns, *rows]:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip())
-
-
-def _csv_cell(value: Any) -> Any:
-    if isinstance(value, str):
-        return "'" + value if value.startswith(_FORMULA_STARTS) else value
-    return _text(value) if isinstance(value, bool | list | dict | tuple) else value
-
-
-def _write_csv(result: Result) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(_csv_cell, result.columns))
-    writer.writerows(map(_csv_cell, row) for row in result.fetchall())
-
-
-def _jsonable(value: Any) -> Any:
-    match value:
-        case None | bool() | int() | str():
-            return value
-        case float():
-            return value if math.isfinite(value) else None if math.isnan(value) else str(value)
-        case Decimal():
-            return int(value) if value == int(value) else float(value)
-        case list() | tuple():
-            return [_jsonable(item) for item in value]
-        case dict():
-            return {str(key): _jsonable(item) for key, item in value.items()}
-    return str(value)
-
-
-def _write_json(result: Result) -> None:
-    print(json.dumps([dict(zip(result.columns, map(_jsonable, row))) for row in result], ensure_ascii=False))
-
-
-_WRITERS: dict[str, Callable[[Result], None]] = {"table": _write_table, "csv": _write_csv, "json": _write_json}
+def _write(pieces: Iterable[str]) -> None:
+    """As bytes, so that a file is UTF-8 with the same line ends on every system."""
+    sys.stdout.flush()
+    for piece in pieces:
+        sys.stdout.buffer.write(piece.encode())
+        sys.stdout.buffer.flush()

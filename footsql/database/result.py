@@ -1,16 +1,22 @@
 """What a statement gives back."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from footsql.database.display import FLOATS, Preview, as_text
 from footsql.database.failures import plain_errors
+from footsql.engine import Engine
 from footsql.sql.statements import Statement
 
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
+
+Rows = list[tuple[Any, ...]]
+_NOTEBOOK_ROWS = 50
 
 
 class Result:
@@ -37,7 +43,7 @@ class Result:
             self._relation = self._relation.materialize()
         return self
 
-    def fetchall(self) -> list[tuple[Any, ...]]:
+    def fetchall(self) -> Rows:
         with plain_errors(self._statement):
             return self._relation.fetchall()
 
@@ -59,9 +65,34 @@ class Result:
         with plain_errors(self._statement), self._relation.to_arrow_reader(size) as reader:
             yield from reader
 
+    def chunks(self, engine: Engine, values: Sequence[str], size: int = 10_000) -> Generator[Rows, None, None]:
+        """Stream SQL values of each row, in which `#1` is the first column, on the engine that ran the statement.
+
+        Unlike `batches`, this imports nothing, and Ctrl-C stops it at once.
+        """
+        with plain_errors(self._statement):
+            try:
+                engine.connection.execute(self._relation.select(", ".join(values)).sql_query())
+                while rows := engine.connection.fetchmany(size):
+                    yield rows
+            finally:
+                with suppress(duckdb.Error):
+                    engine.connection.abort()  # frees the connection, if rows are left
+
+    def preview(self, most: int) -> Preview:
+        """The first rows, rounded for reading."""
+        values = [f"#{n}" if kind.id in FLOATS else as_text(n, kind) for n, kind in enumerate(self.types, 1)]
+        with plain_errors(self._statement):
+            rows = self._relation.select(", ".join(values)).limit(most + 1).fetchall()
+        return Preview.of(self.columns, self.types, rows[:most], is_cut=len(rows) > most)
+
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         return iter(self.fetchall())
 
     def __repr__(self) -> str:
         with plain_errors(self._statement):
             return "\n".join([str(self._relation) if self.has_rows else self.command, *self.notes])
+
+    def _repr_html_(self) -> str | None:
+        """A table in a notebook. Where there are no rows to show, the notebook falls back on `repr`."""
+        return self.preview(_NOTEBOOK_ROWS).html(self.notes) if self.has_rows else None

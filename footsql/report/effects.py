@@ -98,7 +98,7 @@ class _Writer:
         found = {level: self.coefficients.get(f"{name}[{level}]", {"estimate": 0})["estimate"] for level in levels}
         if is_alone and (known := {level: value for level, value in found.items() if value is not None}):
             highest, lowest = (pick(known, key=known.__getitem__) for pick in (max, min))
-            sentence += f" {highest} has the highest estimate and {lowest} the lowest, though among so many, luck alone makes extremes."
+            sentence += f" The highest estimate is for {highest} and the lowest for {lowest}, perhaps by luck."
         yield Effect(words.heading(column), sentence)
 
     def _turns(self, column: str) -> Iterator[Effect]:

@@ -40,7 +40,7 @@ def _quality(subject: Subject) -> Iterator[Finding]:
     if "auc" in metrics:
         pair = "a goal and a miss" if outcome == "goal" else "a yes and a no"
         yield Finding(
-            f"Given {pair}, it ranks them rightly {words.percent(metrics['auc'], 2)} of the time (AUC). Guessing gives 50%."
+            f"It ranks {pair} rightly {words.percent(metrics['auc'], 2)} of the time (AUC). Guessing gives 50%."
         )
     if "accuracy" in metrics:
         yield Finding(
@@ -72,9 +72,7 @@ def _spread(subject: Subject) -> Iterator[Finding]:
             fix = "se := 'HC3'" if model.design.spec.weights else "wls, or se := 'HC3'"
             yield Finding(f"The variance is not constant, {words.p_value(p)}: try {fix}.", True)
     if "theta" in metrics:
-        yield Finding(
-            f"The counts spread more than Poisson's, and the model allows for it (theta {words.number(metrics['theta'])})."
-        )
+        yield Finding(f"It allows for counts that spread more than Poisson's (theta {words.number(metrics['theta'])}).")
     elif model.link == "log" and metrics.get("dispersion", _OVERDISPERSED) < _OVERDISPERSED:  # else the fit has a note
         yield Finding(f"The counts' variance is {words.number(metrics['dispersion'])} times Poisson's (dispersion).")
 
@@ -102,6 +100,6 @@ def _of_residuals(subject: Subject) -> Iterator[Finding]:
     pull = f"SELECT max(cooks_distance) AS most FROM residuals({subject.name_sql}) WHERE {subject.in_group}"
     if (most := records(subject.engine, pull)[0]["most"] or 0) > 0.5:
         yield Finding(
-            f"One row sways the fit (Cook's distance {words.number(most)}): find it with residuals(), or try robust_regression.",
+            f"One row sways the fit (Cook's distance {words.number(most)}): try robust_regression.",
             True,
         )

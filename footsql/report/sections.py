@@ -91,7 +91,8 @@ def _kinds(subject: Subject) -> list[str]:
         elif model.link:
             kinds += ["calibration", "roc" if "auc" in subject.metrics else "residuals"]
     estimates = sum(row["estimate"] is not None for row in subject.coefficients)
-    return kinds + ["coefficients"] * (estimates > 2 or not kinds and estimates > 0 or bool(gain_shares(subject)))
+    is_worth_drawing = estimates > (2 if kinds else 0) or bool(gain_shares(subject))
+    return kinds + ["coefficients"] * is_worth_drawing
 
 
 def _pictures(kinds: Sequence[str], subjects: Sequence[Subject], notes: list[str]) -> Iterator[Picture]:

@@ -128,7 +128,7 @@ class Subject:
             if self._is_quantity(column):
                 query = f"SELECT quantile_disc({name}, 0.5) AS v FROM {self.rows}"
             rows = self.engine.query(f"SELECT CAST(v AS VARCHAR) FROM ({query})").fetchall()
-            found[column] = rows[0][0] if rows else None
+            found[column] = rows[0][0] if rows else ""
         return found
 
     def given(self, at: Mapping[str, Any] | None) -> dict[str, str]:

@@ -20,13 +20,13 @@ BLUE, ORANGE = COLOURS[:2]
 INK, GREY, FAINT = "#1f2933", "#5f6b76", "#e4e8eb"
 _MARKERS = "osD^vPX"
 _DASHES = ("-", "--", "-.", ":")
-_CAPTION_LETTERS_AN_INCH = 14.5
+_CAPTION_LETTERS_AN_INCH = 15
 _TITLE_LETTERS_AN_INCH = 9.5
 
 
-def series(index: int) -> dict[str, Any]:
+def series(index: int, **changes: str) -> dict[str, Any]:
     """The colour, dashes and marker of the nth series."""
-    return {"color": COLOURS[index % 7], "linestyle": _DASHES[index % 4], "marker": _MARKERS[index % 7]}
+    return {"color": COLOURS[index % 7], "linestyle": _DASHES[index % 4], "marker": _MARKERS[index % 7]} | changes
 
 
 class Canvas:
@@ -41,6 +41,7 @@ class Canvas:
         self.title = title
         self.notes: list[str] = []
         self.simulated: str | None = None
+        self._legend_height = 0.0
         self.figure = Figure((size[0] * across * shrink, size[1] * down), dpi=160, layout="constrained", facecolor="w")
         FigureCanvasAgg(self.figure)
         grid = list(self.figure.subplots(down, across, squeeze=False, **sharing).flat)
@@ -61,11 +62,11 @@ class Canvas:
     def legend(self, handles: Sequence[Any], labels: Sequence[str], **options: Any) -> None:
         """A key beneath the panels, where it can cover no data."""
         labels = [words.shortened(label, 48) for label in labels]
-        room = self.figure.get_figwidth() * 12 // (max(map(len, labels)) + 7)
-        across = math.ceil(len(labels) / math.ceil(len(labels) / max(room, 1)))
-        self.figure.set_figheight(self.figure.get_figheight() + 0.1 + 0.22 * math.ceil(len(labels) / across))
+        room = self.figure.get_figwidth() * 13 // (max(map(len, labels)) + 6)
+        lines = math.ceil(len(labels) / max(room, 1))
         style = {"frameon": False, "fontsize": 9.5, "columnspacing": 1.2, "handletextpad": 0.5, "labelcolor": INK}
-        self.figure.legend(handles, labels, loc="outside lower center", ncols=across, **style | options)
+        self.figure.legend(handles, labels, loc="center", ncols=math.ceil(len(labels) / lines), **style | options)
+        self._legend_height = 0.1 + 0.21 * lines
 
     def finish(self, *, with_notes: bool = True) -> Figure:
         """Add the title above and the notes below. A page that prints the notes itself leaves them out."""
@@ -73,10 +74,13 @@ class Canvas:
         title = textwrap.wrap(self.title, int(width * _TITLE_LETTERS_AN_INCH))
         notes = textwrap.wrap(" ".join(self.notes) * with_notes, int(width * _CAPTION_LETTERS_AN_INCH))
         above = 0.12 + 0.22 * len(title) + 0.18 * bool(self.simulated)
-        below = 0.04 + 0.15 * len(notes) + 0.08 * bool(notes)
+        caption = 0.04 + 0.15 * len(notes) + 0.08 * bool(notes)
+        below = caption + self._legend_height
         total, left = height + above + below, 0.1 / width
         figure.set_figheight(total)
         figure.set_layout_engine("constrained", rect=(0.01, below / total, 0.98, height / total))
+        for legend in figure.legends:
+            legend.set_bbox_to_anchor((0, caption / total, 1, self._legend_height / total))
         figure.text(left, 1 - 0.1 / total, "\n".join(title), va="top", fontsize=12, weight="bold", color=INK)
         if self.simulated:
             figure.text(left, 1 - (above - 0.04) / total, self.simulated, fontsize=9.5, weight="bold", color="#a84300")
@@ -112,4 +116,5 @@ def _style(panel: Axes) -> None:
 
 def _tick(value: float) -> str:
     # A year reads badly as 2,021.
-    return f"{value:.0f}" if 1000 <= value < 10_000 and value % 1 == 0 else words.number(round(value, 14), 7)
+    text = words.number(round(value, 14), 7)
+    return text.replace(",", "") if abs(value) < 10_000 else text

@@ -32,7 +32,7 @@ def coefficients(subjects: Sequence[Subject]) -> Canvas:
             [found[term][part] for part in ("estimate", "conf_low", "conf_high")] for term in terms if term in found
         ]
         estimate, low, high = np.array(rows, float).reshape(-1, 3).T
-        style = series(index) | {"linestyle": ""}
+        style = series(index, linestyle="")
         panel.hlines(places, low, high, color=style["color"], linewidth=1.6)
         handles += panel.plot(estimate, places, markersize=5, **style)
     scales = {_scale(subject) for subject in subjects}
@@ -91,7 +91,7 @@ def _canvas(title: str, terms: Sequence[str], row_height: float) -> Canvas:
     panel.set_yticks(range(len(terms)), [words.shortened(term, 26) for term in terms], color=INK)
     panel.set_ylim(len(terms) - 0.4, -0.6)
     panel.spines["left"].set_visible(False)
-    panel.locator_params(axis="x", nbins=4)
+    panel.locator_params(axis="x", nbins=5)
     return canvas
 
 

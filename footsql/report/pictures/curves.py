@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from footsql.errors import counted
 from footsql.models.levels import label_sql
 from footsql.report import words
-from footsql.report.pictures.canvas import INK, ORANGE, Canvas, as_percent, label, series
+from footsql.report.pictures.canvas import GREY, INK, ORANGE, Canvas, as_percent, label, series
 from footsql.report.pictures.points import Bins, bin_count, is_yes_or_no, require_rows, scatter, whiskers
 from footsql.report.rows import arrays, column_types, finite, spelled
 from footsql.report.subject import Subject, held_at
@@ -153,8 +153,10 @@ def _mark_turns(canvas: Canvas, panel: Axes, subject: Subject, column: str, held
             panel.axvspan(turn["conf_low"], turn["conf_high"], color=INK, alpha=0.07, linewidth=0)
             canvas.note(f"A dashed line is a turning point, and the grey strip its {subject.interval}.")
     panel.set_xlim(limits)
-    names = [f"{turn['kind']} at {words.amount(turn['estimate'], column)}" for turn in found[:2]]
-    panel.set_title(", ".join(names).capitalize(), loc="right", fontsize=10.5, color=INK)
+    if len(found) == 1:
+        place = f"{found[0]['kind'].title()} at {words.amount(found[0]['estimate'], column)}"
+        panel.set_title(place, loc="right", fontsize=10.5, color=INK)
+        panel.set_title(words.shortened(subject.title, 22), loc="left", fontsize=10.5, color=GREY)
 
 
 def _draw_levels(canvas: Canvas, panel: Axes, subject: Subject, column: str) -> None:
@@ -168,7 +170,7 @@ def _draw_levels(canvas: Canvas, panel: Axes, subject: Subject, column: str) -> 
         style = series(index)
         observed = bins.estimate((outcome == index + 1) * 1.0, subject.model.confidence)
         dots = whiskers(panel, bins.mean(x), *observed, style["color"], style["marker"])
-        handles.append((dots, *panel.plot(bins.mean(x), bins.mean(chance), **style | {"marker": ""})))
+        handles.append((dots, *panel.plot(bins.mean(x), bins.mean(chance), **series(index, marker=""))))
     if not canvas.figure.legends:
         canvas.legend(handles, [f"{response.label} = {level}" for level in levels])
     label(panel, words.axis(column), "Chance of each outcome")

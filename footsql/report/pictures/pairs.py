@@ -42,7 +42,7 @@ def pairs(engine: Engine, rows: Source, name: str, *, columns: Sequence[str] | N
             panel.xaxis.set_major_locator(MaxNLocator(3, integer=is_whole(x)))
             panel.spines["left"].set_visible(False)
         else:
-            scatter(canvas, panel, x, y, largest=22 * side, cells=40)
+            scatter(canvas, panel, x, y, largest=30 * side, cells=40)
             panel.yaxis.set_major_locator(MaxNLocator(3, integer=is_whole(y)))
         if row == count - 1:
             panel.set_xlabel(_wrapped(chosen[column]), fontsize=9.5, color=INK)

@@ -1,6 +1,7 @@
 """`pitch` and `shots`: pictures on the attacking end of a pitch."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -22,9 +23,9 @@ from footsql.stats.blocks import Floats
 LENGTH, WIDTH = 105, 68
 POSITIONS = {"x", "y", "goal_line_distance", "centre_distance", "distance", "angle", "angle_degrees"}
 _CONTOURS = (0.07, 0.15, 0.3)
-_MOST_SHOTS = 1500
+_MOST_SHOTS = 1000
 _DEPTH = 40  # metres from the goal line that a shot map shows
-_AREA = 260  # of the dot of a certain goal, in square points
+_AREA = 200  # of the dot of a certain goal, in square points
 
 
 def is_about_shots(subject: Subject) -> bool:
@@ -40,7 +41,7 @@ def pitch(
     levels = sorted(set(levels))
     if not levels or not 0 < levels[0] <= levels[-1] < 1:
         raise Error("The levels are chances between 0 and 1, such as 0.07,0.15,0.3.")
-    canvas = Canvas("Chance of scoring (xG)", len(subjects), size=(5.2, 3.1 if len(subjects) == 1 else 2.6))
+    canvas = Canvas("Chance of scoring (xG)", len(subjects), size=(5.2, 3.0 if len(subjects) == 1 else 2.5))
     shades = [to_hex(SHADES(share)) for share in np.linspace(0.05, 0.9, len(levels))]
     for subject, panel in zip(subjects, canvas.panels):
         x, y, chance, held = _surface(subject, at)
@@ -52,7 +53,7 @@ def pitch(
         if chance.max() < levels[0]:
             canvas.note(f"{subject.title} never reaches {words.percent(levels[0])}.")
     canvas.name_panels([each.title for each in subjects])
-    ends = [f"{words.percent(low)} to {words.percent(high)}" for low, high in zip(levels, levels[1:])]
+    ends = [f"{words.percent(low)} to {words.percent(high)}" for low, high in pairwise(levels)]
     keys = [Patch(facecolor=shade, edgecolor=BLUE, linewidth=0.9) for shade in shades]
     canvas.legend(keys, [*ends, f"over {words.percent(levels[-1])}"])
     return canvas
@@ -93,8 +94,9 @@ def shots(engine: Engine, rows: Source, subject: Subject | None) -> Canvas:
     columns = {name.lower() for name in column_types(engine, rows)}
     for needed in (name for name in ("x", "y", "is_goal") if name not in columns):
         raise Error(f"A shot map needs rows like those of shot_features, and these lack '{needed}'.")
-    # They share one spot, and most models never saw one.
-    open_play = f"(FROM {rows} WHERE x IS NOT NULL AND y IS NOT NULL{' AND is_penalty IS NOT TRUE' * ('is_penalty' in columns)})"
+    # Penalties share one spot, and most models never saw one.
+    no_penalties = " AND is_penalty IS NOT TRUE" * ("is_penalty" in columns)
+    open_play = f"(FROM {rows} WHERE x IS NOT NULL AND y IS NOT NULL{no_penalties})"
     scored, xg_sql = open_play, "provider_xg" if "provider_xg" in columns else "NULL"
     if subject:
         if subject.model.link != "logit":
@@ -104,7 +106,7 @@ def shots(engine: Engine, rows: Source, subject: Subject | None) -> Canvas:
     require_rows(x)
     known, is_goal = np.isfinite(xg), is_goal == 1
     total = f" from {words.number(xg.sum())} xG" * bool(known.all())
-    canvas = Canvas(f"{counted(len(x), 'shot')}, {counted(is_goal.sum(), 'goal')}{total}", size=(5.2, 3.3))
+    canvas = Canvas(f"{counted(len(x), 'shot')}, {counted(is_goal.sum(), 'goal')}{total}", size=(5.2, 3.2))
     panel = canvas.panels[0]
     _draw_pitch(panel, _DEPTH)
 

@@ -30,8 +30,8 @@ def scatter(canvas: Canvas, panel: Axes, x: Floats, y: Floats, *, largest: float
         canvas.note("Rows are binned into cells: the darker, the more rows, on a log scale.")
         return
     places, counts = np.unique(np.column_stack([x, y]), axis=0, return_counts=True)
-    sizes = counts * min(largest / 9, largest / counts.max())
-    panel.scatter(*places.T, s=np.maximum(sizes, 1.5), color=BLUE, alpha=0.45, linewidths=0)
+    sizes = counts * min(largest / 8, largest / counts.max())
+    panel.scatter(places[:, 0], places[:, 1], s=np.maximum(sizes, 2), color=BLUE, alpha=0.5, linewidths=0)
     if counts.max() > 1:
         canvas.note("A dot's area shows how many rows coincide.")
 

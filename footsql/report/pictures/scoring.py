@@ -22,8 +22,8 @@ def calibration(subjects: Sequence[Subject]) -> Canvas:
     for subject, panel in zip(subjects, canvas.panels):
         require_mean(subject)
         values = ["n", "predicted", "observed", "conf_low", "conf_high"]
-        n, x, *observed = arrays(subject.engine, values, f"calibration({subject.name_sql}, {subject.rows})")
-        whiskers(panel, x, *observed)
+        n, x, y, low, high = arrays(subject.engine, values, f"calibration({subject.name_sql}, {subject.rows})")
+        whiskers(panel, x, y, low, high)
         panel.axline((x[0], x[0]), slope=1, color=GREY, linewidth=1, linestyle="--")
         if subject.model.link == "logit":
             label(panel, "Predicted chance", "Observed share")
@@ -51,7 +51,7 @@ def roc(subjects: Sequence[Subject]) -> Canvas:
             kept = np.searchsorted(false + true, np.linspace(0, 2, _ROC_STEPS)).clip(max=len(false) - 1)
             false, true = false[kept], true[kept]
             canvas.note(f"A curve is drawn through {_ROC_STEPS:,} of its points, and its AUC is from them all.")
-        lines += panel.plot(false, true, linewidth=2, **series(index) | {"marker": ""})
+        lines += panel.plot(false, true, linewidth=2, **series(index, marker=""))
     label(panel, "False positives, of all noes", "True positives, of all yeses")
     as_percent(panel.xaxis, panel.yaxis)
     canvas.legend(lines, names)

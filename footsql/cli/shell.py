@@ -1,0 +1,150 @@
+"""The interactive shell: `footsql sql` with no query."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import click
+import duckdb
+from prompt_toolkit import PromptSession
+from prompt_toolkit.enums import DEFAULT_BUFFER
+from prompt_toolkit.filters import has_focus
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.lexers import PygmentsLexer
+from pygments.lexers.sql import SqlLexer
+
+from footsql.cli.completion import SQLCompleter
+from footsql.cli.context import progress, say
+from footsql.cli.output import print_result
+from footsql.cli.plain import FORMATS
+from footsql.database import Database
+from footsql.database.display import printable
+from footsql.errors import Error
+from footsql.sql.tokens import tokenize
+
+_HELP = """\
+End a statement with ; and press Enter. Tab completes, Up recalls and Ctrl-R searches.
+Ctrl-C cancels a query, and Ctrl-D leaves.
+
+.tables         the tables and views
+.models         the saved models
+.summary MODEL  what R's summary() prints
+.format STYLE   table, csv or json
+.help           this text
+.quit           leave"""
+_TABLES = """
+    SELECT table_name AS name, table_comment AS about FROM information_schema.tables
+    WHERE table_schema = 'main' ORDER BY name"""
+_WORDS = ("help", "quit", "exit")  # these work without their dot
+_SLOW_SECONDS = 1.0
+
+
+def run_shell(db: Database, style: str) -> None:
+    """Read and run statements until the user leaves. No error ends the shell."""
+    session: PromptSession[str] = PromptSession(
+        "footsql> ",
+        multiline=True,
+        prompt_continuation="    ...> ",
+        history=_history(),
+        key_bindings=_keys(),
+        lexer=PygmentsLexer(SqlLexer),
+        complete_while_typing=False,
+    )
+    say([f"footsql on {printable(db.path)}. End a statement with ; or type .help"])
+    while True:
+        try:
+            text = session.prompt(completer=SQLCompleter(db))
+        except KeyboardInterrupt:
+            continue
+        except EOFError:
+            break
+        try:
+            match _command(text):
+                case None:
+                    _run(db, text, style)
+                case ["quit" | "exit" | "q"]:
+                    break
+                case ["format", chosen] if chosen in FORMATS:
+                    style = chosen
+                case words:
+                    _carry_out(db, words, style)
+        except KeyboardInterrupt:
+            say(["", "Cancelled."])
+        except Error as error:
+            progress.clear()
+            click.echo(click.style("Error: ", fg="red") + printable(str(error), keep="\n"), err=True)
+    _warn_of_open_transaction(db)
+
+
+def _run(db: Database, script: str, style: str) -> None:
+    started = time.monotonic()
+    for result in db.stream(script):
+        print_result(db, result, style)
+        if not result.has_rows:
+            count = result.fetchone() if result.columns == ["Count"] else None
+            say([f"{result.command} {count[0]}" if count else result.command])
+    if (seconds := time.monotonic() - started) > _SLOW_SECONDS:
+        click.secho(f"{seconds:.1f} s", dim=True, err=True)
+
+
+def _command(text: str) -> list[str] | None:
+    """A shell command's name and its argument, or None if the text is SQL. psql's backslash does for the dot."""
+    text = text.strip().removesuffix(";")
+    if text.lower() in _WORDS:
+        return [text.lower()]
+    return text[1:].split(maxsplit=1) if text.startswith((".", "\\")) else None
+
+
+def _carry_out(db: Database, words: list[str], style: str) -> None:
+    match words:
+        case ["tables"]:
+            _run(db, _TABLES, style)
+        case ["models"]:
+            _run(db, "SHOW MODELS", style)
+        case ["summary", name]:
+            click.echo(printable(db.summary(name), keep="\n"))
+        case ["help" | "?"]:
+            click.echo(_HELP)
+        case _:
+            raise Error(f"The shell has no command '.{' '.join(words)}'. Type .help for those that it has.")
+
+
+def is_complete(text: str) -> bool:
+    """Whether Enter should run the text: it ends in a semicolon that is outside any string or comment."""
+    try:
+        tokens = tokenize(text)
+    except Error:  # running it shows the message
+        return True
+    return not text.strip() or _command(text) is not None or (bool(tokens) and tokens[-1].text == ";")
+
+
+def _keys() -> KeyBindings:
+    keys = KeyBindings()
+
+    @keys.add("enter", filter=has_focus(DEFAULT_BUFFER))
+    def enter(event: KeyPressEvent) -> None:
+        buffer = event.current_buffer
+        if buffer.complete_state and buffer.complete_state.current_completion:
+            buffer.complete_state = None  # keeps the choice
+        elif is_complete(buffer.text):
+            buffer.validate_and_handle()
+        else:
+            buffer.newline(copy_margin=False)
+
+    return keys
+
+
+def _history() -> History:
+    try:
+        path = Path.home() / ".footsql_history"
+        path.touch(mode=0o600)  # statements may hold private data
+    except (OSError, RuntimeError):
+        return InMemoryHistory()
+    return FileHistory(path)
+
+
+def _warn_of_open_transaction(db: Database) -> None:
+    with suppress(duckdb.Error):  # an aborted one has already said that it failed
+        if db.engine.in_transaction():
+            say(["The open transaction was not committed, so it is undone."])
