@@ -81,7 +81,7 @@ def table(name: str, files: tuple[str, ...]) -> None:
 @click.command()
 @click.argument("league")
 @click.argument("names", metavar="SEASON...", nargs=-1)
-@click.option("--base-url", envvar="FOOTSQL_FETCH_URL", show_envvar=True, help="A mirror to download from instead.")
+@click.option("--base-url", help="A mirror to download from instead. The default is $FOOTSQL_FETCH_URL, if set.")
 def fetch(league: str, names: tuple[str, ...], base_url: str | None) -> None:
     """Download seasons from football-data.co.uk and load them.
 

@@ -59,7 +59,8 @@ def extra(sheet: Sheet) -> pa.Array:
 def _as_json(sheet: Sheet, cells: np.ndarray) -> pa.LargeStringArray:
     """Return the file's distinct values as JSON, each with a comma after it."""
     values, numbers = sheet.grid.values, sheet.as_numbers.values
-    is_label = pc.match_substring_regex(values, LABEL).fill_null(False).to_numpy(zero_copy_only=False)
+    # Digits with spaces are more often a list of tags than thousands.
+    is_label = pc.match_substring_regex(values, f"{LABEL}| ").fill_null(False).to_numpy(zero_copy_only=False)
     is_text = (np.isnan(numbers) | is_label) & (np.bincount(cells, minlength=len(values)) > 0)
     texts = [
         text.lower() if text.lower() in ("true", "false") else _quote(text)

@@ -50,6 +50,8 @@ def read_grid(data: bytes) -> Grid:
         text = text[declared.end() - 1 :]
     separator = declared[1] if declared and declared[1] in _SEPARATORS else _separator(text)
     rows, lines = _split(text, separator)
+    if pasted := _pasted_into_one_column(rows):
+        rows, lines = _split(pasted, separator := ",")
 
     cells = rows.flatten().dictionary_encode()
     values = pc.utf8_trim(cells.dictionary, " \t\n\u200b\ufeff\x1a")
@@ -116,6 +118,16 @@ def _split(text: str, separator: str) -> tuple[pa.ListArray, np.ndarray]:
     if ends[-1] < len(lines) - text.endswith("\n"):
         raise LoadError(f'A quote (") on line {ends[-1] + 1:,} is never closed. Close it or remove it.')
     return pa.concat_arrays([*blocks, pa.array(rows, pa.list_(pa.string()))]), np.array(ends[:-1]) + 1
+
+
+def _pasted_into_one_column(rows: pa.ListArray) -> str | None:
+    """Return the CSV text that was pasted into a spreadsheet's first column, as FBref's often is, and then saved."""
+    if any(any((rows[index].as_py() or [])[1:]) for index in range(min(2, len(rows)))):  # the usual case, quickly
+        return None
+    sample = [row for row in rows[:60].to_pylist() if any(row)]
+    if any(any(row[1:]) for row in sample) or 2 * sum(row[0].count(",") >= 4 for row in sample) <= len(sample):
+        return None
+    return "\n".join(row[0] if row else "" for row in rows.to_pylist())
 
 
 def _closes_its_quotes(lines: pa.StringArray, separator: str) -> bool:

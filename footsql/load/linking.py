@@ -68,9 +68,11 @@ def link(engine: Engine) -> None:
         left = _link_group(group, _schedule(in_matches, league), given)
         left = _link_group(left, _schedule(in_shots, stated), {})
         in_shots[stated] += _appearances(_join_copies(left))
-        for side in group:
-            if side.team and side.provider_team and side.provider_team != side.team:
-                learned |= set() if key(side.provider_team) in given else {(side.provider_team, side.team, side.league)}
+        learned |= {
+            (alias, side.team, side.league)
+            for side in group
+            if (alias := side.provider_team) and side.team and alias != side.team and key(alias) not in given
+        }
     _join_conversions(sides)
     _prefer(sides)
     _store(engine, sides, learned)

@@ -32,10 +32,12 @@ def best_odds(sheet: Sheet) -> dict[str, pa.Array]:
 def _best(sheet: Sheet, outcomes: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """Take, for each row, the first source that prices every outcome."""
     best, sources = np.full((len(sheet), len(outcomes)), np.nan), np.full(len(sheet), None, object)
+    missing = np.ones(len(sheet), bool)
     for prefix, source in _SOURCES:
-        if all(prefix + outcome in sheet.positions for outcome in outcomes):
-            prices = [sheet.numbers(sheet.positions[prefix + outcome]) for outcome in outcomes]
-            rows = np.isnan(best[:, 0]) & (np.minimum.reduce(prices) > 1)
-            if rows.any():
+        if prefix + outcomes[0] in sheet.positions:
+            prices = [sheet.numbers(sheet.positions.get(prefix + outcome)) for outcome in outcomes]
+            if missing.any():
+                rows = missing & (np.minimum.reduce(prices) > 1)
                 best[rows], sources[rows] = np.column_stack(prices)[rows], source
+                missing &= ~rows
     return best, sources

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
 
-from footsql.errors import counted
+from footsql.errors import LoadError, counted
 from footsql.load.extra import extra
 from footsql.load.grid import Grid
 from footsql.load.labels import CALENDAR_LEAGUES, Labels, read_season, winter_season
@@ -23,7 +24,7 @@ _TOTALS = {"squadtotal", "opponenttotal", "total"}
 
 
 def read_players(grid: Grid, labels: Labels) -> Reading:
-    sheet = Sheet(grid, find_header(grid, _is_header, "Player, and Min, Age or Pos. Is it an FBref player table?"))
+    sheet = _sheet(grid)
     player = sheet.take("Player")
     sheet.keep(~sheet.parse(player, lambda name: key(name) in _TOTALS | {"player"}).astype(bool))
     sheet.set_aside_overlong()
@@ -63,8 +64,24 @@ def read_players(grid: Grid, labels: Labels) -> Reading:
     return Reading(table, sheet.problems, sheet.notes)
 
 
-def _is_header(keys: set[str]) -> bool:
-    return "player" in keys and bool(keys & {"age", "pos", "squad", *map(key, _MINUTES)})
+def _sheet(grid: Grid) -> Sheet:
+    """Find the headings. pandas spreads them over up to three rows, of which the lowest that has a name counts."""
+    expected = "Player, and Min, Age or Pos. Is it an FBref player table?"
+    first = last = find_header(grid, lambda keys: "player" in keys and len(keys - {""}) > 1, expected)
+
+    def has(row: int, names: Iterable[str]) -> bool:
+        return 0 <= row < len(grid.codes) and not set(map(key, grid.row(row))).isdisjoint(map(key, names))
+
+    if not has(first, _MINUTES):
+        last += has(first + 1, _MINUTES)
+        first = max(0, first - 2) if has(first - 1, _MINUTES) else first
+    levels = zip(*map(grid.row, range(last, first - 1, -1)))
+    sheet = Sheet(grid, last, [next((n for n in names if n and not n.startswith("Unnamed")), "") for names in levels])
+    if sheet.find("Age", "Pos", "Squad", *_MINUTES) is None:
+        raise LoadError(f"It has no header with {expected}")
+    if sheet.find(*_MINUTES) is None:
+        sheet.notes.append("It has no column Min, so minutes are NULL.")
+    return sheet
 
 
 def _total(sheet: Sheet, names: tuple[str, ...]) -> int | None:

@@ -1,7 +1,5 @@
 """Season files in football-data.co.uk's two layouts."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 
@@ -99,7 +97,7 @@ def _identify(sheet: Sheet, labels: Labels) -> dict[str, np.ndarray]:
 def _looks_american(sheet: Sheet) -> bool:
     """Many matches, all on the 8th of different months, are more likely one week of August."""
     texts, _ = sheet.distinct(sheet.find(*_DATE))
-    return len(sheet) >= 6 and len(texts) > 1 and len({re.split("[-/]", text)[0] for text in texts}) == 1
+    return len(sheet) >= 6 and len(texts) > 1 and all(text[:2] == texts[0][:2] for text in texts)
 
 
 def _leagues(sheet: Sheet, labels: Labels) -> np.ndarray:

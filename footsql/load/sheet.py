@@ -49,16 +49,16 @@ def find_header(grid: Grid, is_header: Callable[[set[str]], bool], expected: str
 class Sheet:
     """A column is a position, or None for one that the file lacks, which reads as all blank."""
 
-    def __init__(self, grid: Grid, header: int) -> None:
+    def __init__(self, grid: Grid, header: int, names: list[str] | None = None) -> None:
         self.grid = grid
-        self.header = grid.row(header)
+        self.header = names or grid.row(header)
         self.codes, self.lines = grid.codes[header + 1 :], grid.lines[header + 1 :]
         self.problems: list[Problem] = []
         self.notes: list[str] = []
         self.used: set[int] = set()
         self.positions = {key(name): index for index, name in reversed(list(enumerate(self.header))) if name}
         named = np.flatnonzero(grid.codes[header])
-        self.width = int(named[-1]) + 1
+        self.width = max(index for index, name in enumerate(self.header) if name) + 1
         self.keep((self.codes[:, named[:6]] != grid.codes[header, named[:6]]).any(axis=1))  # repeated headers
 
     def __len__(self) -> int:

@@ -9,7 +9,7 @@ COLUMNS = {
     "provider_match_id": "provider_match_id match_id game_id",
     "league": "league league_name competition competition_name",
     "season": "season season_name league_season year",
-    "match_date": "match_date date game_date datetime",
+    "match_date": "match_date date game_date datetime match_time_utc match_time_utc_date",
     "team": "team team_name squad team_id contestant_id",
     "opponent": "opponent opponent_name opponent_team_name",
     "side": "side h_a home_away is_home",

@@ -20,7 +20,10 @@ _DATE_NAME = re.compile(r"(^|[\W_])[Dd]ate$|[a-z]Date$|DATE$")
 
 
 def read_table(grid: Grid) -> Reading:
-    sheet = Sheet(grid, _header(grid))
+    header = _header(grid)
+    sheet = Sheet(grid, header)
+    if not np.isnan(sheet.as_numbers.values[grid.codes[header]]).all():
+        sheet.notes.append(f"Line {grid.lines[header]} was taken for the header, though it holds numbers.")
     sheet.set_aside_overlong()
     _set_aside_remarks(sheet)
     _set_aside_wordy_ends(sheet)
@@ -55,7 +58,8 @@ def _header(grid: Grid) -> int:
     filled = grid.codes[: 2 * TITLE_ROWS] > 0
     counts, ends = filled.sum(axis=1), filled.shape[1] - filled[:, ::-1].argmax(axis=1)
     usual = max(Counter(ends.tolist()).items(), key=lambda pair: pair[::-1])[0]
-    full = (ends >= usual) & (2 * counts >= usual) & (counts >= min(2, np.median(counts)))
+    full = (ends >= usual if usual <= 4 else ends > usual / 2) & (2 * counts >= usual)
+    full &= counts >= min(2, np.median(counts))
     return int(full.argmax())
 
 

@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 FBREF = (
     "--- When using SR data, please cite us and provide a link and/or a mention.\n\n"
@@ -26,6 +27,21 @@ def test_an_fbref_export(db, rows, write):
         ("SP1", "2024-25", "Bo Sand", "GK", 19, 2000, 0, "0"),
         ("SP1", "2024-25", "Cy Holm", "GK", 19, 2, 0, "0"),
     ]
+    assert load.problems == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",,age,Playing Time\n,,,Min\nteam,player,,\nAlby,Ada,25,1900\n",
+        "team,player,age,Playing Time\n,,,Min\nAlby,Ada,25,1900\n",
+        "Player,Squad,Age,Gls,Min,Gls\nAda,Alby,25,0.19,1900,4\n",
+        '"Rk,Player,Squad,Age,Min"\n"1,Ada,Alby,25,""1,900"""\n',
+    ],
+)
+def test_other_shapes_of_header(db, rows, write, text):
+    (load,) = db.load_players(write(text))
+    assert rows("SELECT team, player, age, minutes FROM player_seasons") == [("Alby", "Ada", 25, 1900)]
     assert load.problems == 0
 
 

@@ -98,6 +98,13 @@ def test_the_scale_is_never_guessed(db, rows, write):
     ]
 
 
+def test_loading_again_with_the_right_provider_replaces_the_wrong_load(db, rows, write):
+    path = write("x,y,is_goal\n88.5,50,1\n")
+    for provider in ("wyscout", "opta"):
+        db.load_shots(path, provider=provider)
+    assert rows("SELECT provider, x FROM shots") == [("opta", 94)]
+
+
 def test_revised_xg_is_a_change_that_can_be_taken_back(db, rows, write):
     db.load_shots(write(UNDERSTAT))
     before = rows("FROM shots ORDER BY minute")

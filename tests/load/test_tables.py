@@ -25,7 +25,12 @@ def test_columns_get_their_types(db, rows, write):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("a,b\n01/02/2024,1\n", "day first or month first"), ("a;b\n1,234;x\n", "thousands separator")]
+    ("text", "cause"),
+    [
+        ("a,b\n01/02/2024,1\n", "day first or month first"),
+        ("a;b\n1,234;x\n", "thousands separator"),
+        ("a,b,c,d\n1,2,3,4,5\n2,3,4,5,6\n", "more cells"),
+    ],
 )
 def test_what_could_be_read_two_ways_is_refused(db, write, text, cause):
     with pytest.raises(footsql.Error, match=cause):
