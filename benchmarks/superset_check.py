@@ -2,12 +2,14 @@
 
 Superset is installed once, into an environment of its own in the temporary folder, and runs on loopback with its
 telemetry off. Through its REST API the check connects, lists `model_coefficients`, reads it in SQL Lab, and saves a
-chart with a time filter and has Superset compute it. Each answer is compared with footsql's own.
+chart with a time filter and has Superset compute it. Each answer is compared with footsql's own. Given a file name, it
+also has Chromium draw the chart and saves the picture there.
 """
 
 import json
 import os
 import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -20,7 +22,7 @@ from typing import Any
 from urllib.error import HTTPError, URLError
 from urllib.request import ProxyHandler, Request, build_opener
 
-from wire import footsql_server
+from wire import footsql_server, unprivileged_user
 
 import footsql
 from footsql.load.sample import load_sample
@@ -28,6 +30,11 @@ from footsql.load.sample import load_sample
 PACKAGES = ["apache-superset==6.1.0", "psycopg2-binary", "rich", "cachetools", "flask-caching==2.3.1"]
 ENVIRONMENT = Path(tempfile.gettempdir(), "footsql-superset")
 SUPERSET = ENVIRONMENT / "bin" / "superset"
+CONFIG = """
+SCARF_ANALYTICS = False
+WTF_CSRF_ENABLED = False
+AUTH_ROLE_PUBLIC = "Alpha"  # lets the browser see the sample's chart without a login
+"""
 COEFFICIENTS = "SELECT term, estimate FROM model_coefficients ORDER BY term"
 START, END = "2023-09-01", "2024-01-01"
 GOALS_BY_MONTH = f"""
@@ -38,14 +45,14 @@ GOALS_BY_MONTH = f"""
 
 class Api:
     def __init__(self, port: int) -> None:
-        self._base = f"http://127.0.0.1:{port}/api/v1"
+        self.site = f"http://127.0.0.1:{port}"
         self._opener = build_opener(ProxyHandler({}))
         self.token = ""
 
     def __call__(self, path: str, **body: Any) -> Any:
         headers = {"Content-Type": "application/json"} if body else {}
         headers |= {"Authorization": f"Bearer {self.token}"} if self.token else {}
-        request = Request(self._base + path, json.dumps(body).encode() if body else None, headers)
+        request = Request(f"{self.site}/api/v1{path}", json.dumps(body).encode() if body else None, headers)
         try:
             with self._opener.open(request, timeout=120) as response:
                 return json.load(response)
@@ -59,7 +66,7 @@ def superset(folder: Path) -> Iterator[Api]:
         subprocess.run(["uv", "venv", "--clear", "--python", "3.11", ENVIRONMENT], check=True)
         subprocess.run(["uv", "pip", "install", "--python", SUPERSET.with_name("python"), *PACKAGES], check=True)
     config, password = folder / "superset_config.py", secrets.token_hex(12)
-    config.write_text(f"SECRET_KEY = {secrets.token_hex(32)!r}\nWTF_CSRF_ENABLED = False\nSCARF_ANALYTICS = False\n")
+    config.write_text(f"SECRET_KEY = {secrets.token_hex(32)!r}{CONFIG}")
     settings = {"SUPERSET_HOME": str(folder), "SUPERSET_CONFIG_PATH": str(config), "SCARF_ANALYTICS": "false"}
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -103,18 +110,38 @@ def chart_rows(api: Api, database: int) -> list[tuple[float, float]]:
         "metrics": [metric],
         "filters": [{"col": "match_date", "op": "TEMPORAL_RANGE", "val": f"{START} : {END}"}],
     }
+    period = {"subject": "match_date", "operator": "TEMPORAL_RANGE", "comparator": f"{START} : {END}"}
+    form = {
+        "viz_type": "echarts_timeseries_line",
+        "x_axis": "match_date",
+        "time_grain_sqla": "P1M",
+        "metrics": [metric],
+    }
+    form["adhoc_filters"] = [period | {"expressionType": "SIMPLE", "clause": "WHERE"}]
     chart = api(
         "/chart/",
         slice_name="Goals by month",
-        viz_type="echarts_timeseries_line",
+        viz_type=form["viz_type"],
         datasource_id=dataset,
         datasource_type="table",
-        params=json.dumps({"x_axis": "match_date", "time_grain_sqla": "P1M", "metrics": [metric]}),
+        params=json.dumps(form),
         query_context=json.dumps({"datasource": {"id": dataset, "type": "table"}, "queries": [query]}),
     )["id"]
     [result] = api(f"/chart/{chart}/data/")["result"]
     print(result["query"])
     return sorted((row["match_date"], row["goals"]) for row in result["data"])
+
+
+def draw(api: Api, picture: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        if user := unprivileged_user():
+            shutil.chown(folder, user)
+        options = "--headless --no-proxy-server --disable-background-networking --virtual-time-budget=30000"
+        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        page = f"{api.site}/explore/?slice_id=1&standalone=1"
+        command = ["chromium", *options.split(), only_loopback, "--screenshot=chart.png", page]
+        subprocess.run(command, cwd=folder, user=user, env={"HOME": folder, "PATH": os.environ["PATH"]}, check=True)
+        shutil.copy(Path(folder, "chart.png"), picture)
 
 
 def main() -> None:
@@ -136,6 +163,8 @@ def main() -> None:
             rows = api("/sqllab/execute/", database_id=database, schema="public", sql=COEFFICIENTS)["data"]
             expect("reads it in SQL Lab", [(row["term"], row["estimate"]) for row in rows], coefficients)
             expect("computes a chart with a time filter", chart_rows(api, database), goals)
+            if len(sys.argv) > 1:
+                draw(api, sys.argv[1])
 
 
 if __name__ == "__main__":

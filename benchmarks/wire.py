@@ -30,6 +30,11 @@ ALL_ROWS = "SELECT * FROM wire"
 SMALL_QUERY = "SELECT * FROM wire_small WHERE shot_id = 7"
 
 
+def unprivileged_user() -> str | None:
+    """Return the user to switch to for a program that should not run as root."""
+    return "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
+
+
 @contextmanager
 def footsql_server(path: Path) -> Iterator[str]:
     """Serve a database that has no accounts yet, and yield its connection string."""
@@ -50,7 +55,7 @@ def postgres_server() -> Iterator[str]:
     if not found:
         raise RuntimeError("PostgreSQL's initdb was not found. Install PostgreSQL 15.")
     programs, password = Path(found).parent, secrets.token_hex(12)
-    user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None  # it refuses to run as root
+    user = unprivileged_user()
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder:

@@ -36,6 +36,8 @@ def serve(host: str, port: int, tls_cert: str | None, tls_key: str | None, **lim
 
     if tls_key and not tls_cert:
         raise click.UsageError("--tls-key needs --tls-cert.")
+    if database_path() == ":memory:":
+        raise click.UsageError("The server needs a database file. Give one with --db.")
     tls = tls_context(tls_cert, tls_key) if tls_cert else None
     # Vetting reads parse trees as deep as DuckDB allows, which is deeper than Python does.
     sys.setrecursionlimit(10_000)

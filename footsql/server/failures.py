@@ -55,8 +55,12 @@ class Fatal(ServerError):
     """An error that ends the connection."""
 
 
+class _Denied(ServerError, ModelError):
+    """As a ModelError, one model's forbidden query does not stop SHOW MODELS from listing them all."""
+
+
 def denied(message: str) -> ServerError:
-    return ServerError("42501", message)
+    return _Denied("42501", message)
 
 
 def unsupported(message: str) -> ServerError:

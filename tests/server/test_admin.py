@@ -36,6 +36,8 @@ def test_commands_keep_their_folder_input_and_exit_code(served, ann, tmp_path):
     assert failed.returncode == 1 and "line 1, column 8" in failed.stderr
     served.footsql("sql", "CREATE MODEL by_owner USING ols('y ~ x') AS FROM line")
     assert "(Intercept)" in served.footsql("models", "show", "by_owner").stdout
+    served.footsql("plot", "qq", "by_owner", "-o", "qq.png", cwd=tmp_path)
+    assert (tmp_path / "qq.png").read_bytes().startswith(b"\x89PNG")
     assert "up to date" in served.footsql("migrate").stderr
 
 
@@ -75,6 +77,17 @@ def test_the_channel_and_the_accounts_are_private(served):
     folder = os.path.dirname(json.loads(notice.read_text())["address"])  # noqa: PTH120
     for private in (notice, served.path.with_name("club.duckdb.users"), folder):
         assert stat.S_IMODE(os.stat(private).st_mode) & 0o077 == 0  # noqa: PTH116
+
+
+def test_an_open_dashboard_does_not_hold_up_a_writer(served, rita):
+    served.footsql("sql", "CREATE TABLE watched AS SELECT i, hash(i) AS h FROM range(2000000) t(i)")
+    with rita.transaction(), rita.cursor("half_read") as cursor:
+        assert cursor.execute("SELECT i, h::DOUBLE FROM watched").fetchone()[0] == 0
+        # Enough rows to set off a checkpoint.
+        served.footsql("sql", "INSERT INTO watched FROM watched; DELETE FROM watched WHERE i % 2 = 0")
+        served.footsql("sql", "CREATE OR REPLACE TABLE watched AS SELECT 1 AS i")
+        assert rita.execute("MOVE ALL half_read").statusmessage == "MOVE 1999999"
+    assert one(rita, "SELECT count(*) FROM watched") == 1
 
 
 def test_commands_work_after_the_server_is_killed(path):

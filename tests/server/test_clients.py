@@ -83,7 +83,7 @@ def test_adbc(served):
         assert connection.adbc_get_table_schema("clubs").names == ["club_id", "name", "budget"]
         objects = connection.adbc_get_objects(db_schema_filter="public", table_name_filter="squads").read_all()
         [table] = objects.to_pylist()[0]["catalog_db_schemas"][0]["db_schema_tables"]
-        assert [column["column_name"] for column in table["table_columns"]] == ["club_id", "shirt"]
+        assert {c["column_name"]: c["ordinal_position"] for c in table["table_columns"]} == {"club_id": 1, "shirt": 2}
         assert {key["constraint_type"] for key in table["table_constraints"]} >= {"PRIMARY KEY", "FOREIGN KEY"}
 
 

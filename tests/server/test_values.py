@@ -45,7 +45,8 @@ VALUES = {
     "INTERVAL '2 months 3 days -90 minutes'": timedelta(days=63, minutes=-90),
     f"UUID '{ID}'": ID,
     "[1, NULL, 3]": [1, None, 3],
-    "[]::INTEGER[]": [],
+    "[]::DOUBLE[]": [],
+    "[]::DATE[]": [],
     "[0.5, 2]::DOUBLE[2]": [0.5, 2.0],
     "[1.25, NULL]": [Decimal("1.25"), None],
     "[true, false]": [True, False],
@@ -74,6 +75,17 @@ def test_psycopg_reads_each_type_and_its_null(rita, binary):
     assert rita.execute("SELECT [0.5, 2]::DOUBLE[2], NULL", binary=binary).fetchone() == ([0.5, 2.0], None)
 
 
+@pytest.mark.parametrize("binary", [False, True])
+def test_very_wide_rows_are_sent_in_slices(rita, binary):
+    query = """
+        SELECT repeat('a', 30000 + i), DATE '2020-01-01' + i::INT, [i / 2], nullif(i % 3, 0), to_days(i::INT)
+        FROM range(700) t(i)
+    """
+    assert rita.execute(query, binary=binary).fetchall() == [
+        ("a" * (30000 + i), date(2020, 1, 1) + timedelta(i), [i / 2], i % 3 or None, timedelta(i)) for i in range(700)
+    ]
+
+
 def test_special_values_are_spelt_as_in_postgresql(rita):
     result = rita.pgconn.exec_(b"SELECT 'nan'::DOUBLE, '-nan'::DOUBLE, 'inf'::REAL, 'infinity'::DATE, 2::DOUBLE")
     assert [result.get_value(0, i) for i in range(5)] == [b"NaN", b"NaN", b"Infinity", b"infinity", b"2"]
@@ -83,7 +95,7 @@ def test_asyncpg_reads_values_and_learns_parameter_types(served):
     async def check():
         connection = await asyncpg.connect(**served.arguments("rita"), database="footsql")
         assert dict(zip(VALUES, await connection.fetchrow(f"SELECT {', '.join(VALUES)}"))) == VALUES
-        assert await connection.fetchval("SELECT 'infinity'::DATE") == date.max
+        assert await connection.fetchval("SELECT ['infinity', '-infinity']::DATE[]") == [date.max, date.min]
         query = (
             "SELECT match_id FROM matches WHERE league = $1 AND match_date > $2 AND home_goals < $3 ORDER BY 1 LIMIT $4"
         )

@@ -61,7 +61,9 @@ class Accounts:
         if not self._path.exists():
             return []
         with self._open() as connection:
-            return [Account(*row[:2], row[2:]) for row in connection.execute("SELECT * FROM accounts ORDER BY name")]
+            return [
+                Account(row[0], row[1], row[2:]) for row in connection.execute("SELECT * FROM accounts ORDER BY name")
+            ]
 
     def find(self, name: str) -> Account | None:
         return next((account for account in self.all() if account.name == name), None)

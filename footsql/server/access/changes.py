@@ -43,8 +43,7 @@ class Change:
 
 
 def read_change(text: str) -> Change | None:
-    words = Words(Statement(text, text, 0))
-    if not words.rest or words.rest[0].word not in _VERBS:
+    if text[:6].upper() == "SELECT" or not (words := Words(Statement(text, text, 0))).rest:
         return None
     if isinstance(ours := model_statement(text), CreateModel | RefreshModel | DropModel):
         return Change(_MODEL_TAGS[type(ours)], (ours.name.split("@")[0],))

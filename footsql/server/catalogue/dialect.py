@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from footsql.server.catalogue import formats
 from footsql.server.catalogue.casts import array_literal, rewrite_casts
-from footsql.server.catalogue.names import is_about_the_catalogue, qualify, unqualify
+from footsql.server.catalogue.names import CATALOGUE_WORDS, QUALIFYING_WORDS, is_about_the_catalogue, qualify, unqualify
 from footsql.server.failures import unsupported
 from footsql.server.words import value_of
 from footsql.sql.calls import table_calls
@@ -50,17 +50,19 @@ def adapt(statement: Statement, values: Sequence[Any]) -> Adapted:
 
 def rewrite(text: str) -> Rewritten:
     tokens = tokenize(text)
-    in_catalogue = is_about_the_catalogue(tokens)
-    steps: list[Callable[[Sequence[Token]], Iterator[Edit]]] = [
-        unqualify,
-        partial(rewrite_casts, in_catalogue=in_catalogue),
-        formats.rewrite_formats,
-        _patterns_and_arrays,
-        _column_types,
+    words = {token.name.lower() for token in tokens}
+    in_catalogue = not words.isdisjoint(CATALOGUE_WORDS) and is_about_the_catalogue(tokens)
+    # Each step runs only if the statement has something for it, which keeps small queries quick.
+    steps: list[tuple[object, Callable[[Sequence[Token]], Iterator[Edit]]]] = [
+        (words & QUALIFYING_WORDS, unqualify),
+        (words & {"::", "cast", "try_cast"}, partial(rewrite_casts, in_catalogue=in_catalogue)),
+        ("to_" in text.lower(), formats.rewrite_formats),
+        (words & {"any", "all", "like", "ilike", "similar"}, _patterns_and_arrays),
+        (words & {"create", "alter"}, _column_types),
+        (in_catalogue, _catalogue_idioms),
+        (in_catalogue, qualify),
     ]
-    if in_catalogue:
-        steps += [_catalogue_idioms, qualify]
-    for step in steps:
+    for step in (step for is_needed, step in steps if is_needed):
         if edits := list(step(tokens)):
             text = splice(text, edits)
             tokens = tokenize(text)
@@ -93,7 +95,7 @@ def _pattern_end(tokens: Sequence[Token], at: int) -> int:
 
 def _column_types(tokens: Sequence[Token]) -> Iterator[Edit]:
     """A column of bare NUMERIC or FLOAT would lose digits that PostgreSQL keeps."""
-    if tokens and tokens[0].word in ("CREATE", "ALTER"):
+    if tokens[0].word in ("CREATE", "ALTER"):
         for before, name, kind, after in zip(tokens, tokens[1:], tokens[2:], [*tokens[3:], tokens[0]]):
             if before.word in ("SELECT", "FROM"):
                 return

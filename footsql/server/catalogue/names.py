@@ -8,6 +8,9 @@ from footsql.sql.tokens import CLOSERS, OPENERS, Edit, Token, closing
 # SQL lets these be called without brackets.
 _BARE = {"current_user", "session_user", "current_role", "user", "current_schema", "current_catalog"}
 _RENAMED = {"json_build_object": "json_object", "json_build_array": "json_array", "btrim": "trim"}
+_SYSTEM_WORDS = ("pg_catalog", "information_schema", "regclass", "regtype")
+CATALOGUE_WORDS = {*_SYSTEM_WORDS, *VIEWS, *FUNCTIONS}
+QUALIFYING_WORDS = {"pg_catalog", "public", DATABASE_NAME, *_RENAMED}
 _ENDS_AN_ITEM = ("", ",", "FROM")
 
 
@@ -25,8 +28,7 @@ def _is_function(tokens: Sequence[Token], at: int) -> bool:
 
 def is_about_the_catalogue(tokens: Sequence[Token]) -> bool:
     return any(
-        token.is_name
-        and (_name(tokens, at) in ("pg_catalog", "information_schema", "regclass", "regtype") or _is_ours(tokens, at))
+        token.is_name and (_name(tokens, at) in _SYSTEM_WORDS or _is_ours(tokens, at))
         for at, token in enumerate(tokens)
     )
 

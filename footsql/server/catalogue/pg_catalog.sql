@@ -36,8 +36,7 @@ FROM (
     SELECT fields.* REPLACE (i.id AS relation_id, list_position(i.positions, position)::SMALLINT AS position)
     FROM indexes i JOIN fields USING (relation_id) WHERE list_contains(i.positions, position)
 ) f
-JOIN types t ON t.id = f.type_id
-ORDER BY attrelid, attnum;  -- some drivers count on it
+JOIN types t ON t.id = f.type_id;
 
 CREATE VIEW pg_attrdef AS
 SELECT relation_id AS oid, relation_id AS adrelid, position AS adnum, column_default AS adbin

@@ -1,6 +1,7 @@
 """Builds the catalogue: views and macros in a hidden database in memory, so the file holds nothing of the server's."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from footsql.engine import Engine
@@ -39,7 +40,7 @@ def install(engine: Engine) -> None:
         """).fetchall()
 
 
-def _values(rows: list[tuple[object, ...]]) -> str:
+def _values(rows: Sequence[tuple[object, ...]]) -> str:
     return "VALUES " + ", ".join(f"({', '.join(map(literal, row))})" for row in rows)
 
 

@@ -133,15 +133,15 @@ def _without_fits(engine: Engine, text: str) -> str:
 
 
 def result_columns(session: Session, statement: Statement, types: list[PgType]) -> list[Column]:
-    samples = [Decimal(0) if kind.name == "numeric" else [] if kind.element else None for kind in types]
+    samples: list[Any] = [Decimal(0) if kind.name == "numeric" else [] if kind.element else None for kind in types]
     with session.adapted(statement, samples) as adapted:
         text = adapted.statement.text
         session.transaction.enter(writes=False)
         if session.permissions.classify(text):  # it has RETURNING
             with plain_errors(statement):
                 session.permissions.vet(text)
-                names, kinds, *_ = session.db.engine.connection._bind(text, values=adapted.values or None)
-            return columns_of(names, kinds, adapted.in_catalogue)
+                bound = session.db.engine.connection._bind(text, with_writes=True, values=list(adapted.values) or None)
+            return columns_of(bound[0], bound[1], adapted.in_catalogue)
         unfitted = replace(adapted.statement, text=_without_fits(session.db.engine, text))
         result = session.db.run(unfitted, adapted.values or None)  # a query does not run until it is read
         return columns_of(result.columns, result.types, adapted.in_catalogue)

@@ -1,7 +1,10 @@
 """A result on its way to the client, and what a statement has to report."""
 
+import os
 import tempfile
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -14,7 +17,12 @@ from footsql.server.values.framing import Copy, contents, data_rows
 from footsql.server.values.types import Column
 
 _BATCH_ROWS = 16_384
+_BATCH_BYTES = 8 << 20
+_SMALL_BYTES = 50_000  # not worth a second thread
 _SPOOL_BYTES = 1 << 20
+# Arrow works without Python's lock, so later batches are encoded while one is sent.
+_AHEAD = min(os.cpu_count() or 1, 4)
+_encoders = ThreadPoolExecutor(_AHEAD)
 
 Messages = Generator[pa.BinaryArray, None, None]
 
@@ -61,9 +69,19 @@ class Rows:
         plain = [f"#{number}" for number in range(1, len(self.columns) + 1)]
         ready = [conversion(sql, c.type, c.source, binary) for sql, c, binary in zip(plain, self.columns, self.binary)]
         result = self._result if ready == plain else _project(self._result, ready)
-        for batch in result.batches(_BATCH_ROWS):
-            if batch.num_rows:
-                yield self.frame([cells(v, c.type, b) for v, c, b in zip(batch.columns, self.columns, self.binary)])
+        pending: deque[Future[pa.BinaryArray]] = deque()
+        for batch in _slices(result.batches(_BATCH_ROWS)):
+            if pending or batch.nbytes > _SMALL_BYTES:
+                pending.append(_encoders.submit(self._frame, batch))
+                if len(pending) > _AHEAD:
+                    yield pending.popleft().result()
+            else:
+                yield self._frame(batch)
+        while pending:
+            yield pending.popleft().result()
+
+    def _frame(self, batch: pa.RecordBatch) -> pa.BinaryArray:
+        return self.frame([cells(v, c.type, binary) for v, c, binary in zip(batch.columns, self.columns, self.binary)])
 
     def park(self, check: Callable[[], None]) -> None:
         """Free the connection for another statement, keeping the unread rows. `check` raises to cancel."""
@@ -75,6 +93,13 @@ class Rows:
     def close(self) -> None:
         if self._messages:
             self._messages.close()
+
+
+def _slices(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Split batches of very wide rows, so that their encoded copies stay small."""
+    for batch in batches:
+        step = max(1, batch.num_rows * _BATCH_BYTES // max(batch.get_total_buffer_size(), _BATCH_BYTES))
+        yield from (batch.slice(start, step) for start in range(0, batch.num_rows, step))
 
 
 def _project(result: Result, expressions: list[str]) -> Result:

@@ -1,6 +1,6 @@
 """Turns columns into PostgreSQL's text or binary values, a whole batch at a time.
 
-DuckDB goes first, by the SQL from `conversion`, and leaves only numbers, booleans, strings and lists of them.
+DuckDB goes first, by the SQL from `conversion`, and leaves only numbers, dates, strings and lists of them.
 `cells` then makes bytes of those.
 """
 
@@ -16,13 +16,13 @@ from footsql.server.values import numeric
 from footsql.server.values.types import VECTOR, PgType, element_of
 
 # PostgreSQL counts from the year 2000.
+_DAYS_TO_2000 = 10_957
+_INFINITE_DAYS = 2**31 - 1
 _MICROSECONDS = (
     "CASE WHEN isfinite({0}) THEN epoch_us({0}) - 946684800000000 "
     "WHEN {0} > '2000-01-01' THEN 9223372036854775807 WHEN {0} IS NOT NULL THEN -9223372036854775808 END::BIGINT"
 )
 _AS_BINARY = {
-    "date": "CASE WHEN isfinite({0}) THEN {0} - DATE '2000-01-01' "
-    "WHEN {0} > '2000-01-01' THEN 2147483647 WHEN {0} IS NOT NULL THEN -2147483648 END::INTEGER",
     "time": "epoch_us({0}::TIME)",
     "timestamp": _MICROSECONDS.format("{0}::TIMESTAMP"),
     "timestamptz": _MICROSECONDS,
@@ -37,7 +37,7 @@ _AS_TEXT = {
     "bytea": r"'\x' || lower(hex({0}))",
 }
 _NUMBERS = {"bool": "u1", "int2": ">i2", "int4": ">i4", "int8": ">i8", "oid": ">u4", "float4": ">f4", "float8": ">f8"}
-_FIXED = _NUMBERS | {"date": ">i4", "time": ">i8", "timestamp": ">i8", "timestamptz": ">i8"}
+_FIXED = _NUMBERS | {"time": ">i8", "timestamp": ">i8", "timestamptz": ">i8"}
 _ARROW_INTERVAL = np.dtype([("months", "i4"), ("days", "i4"), ("nanoseconds", "i8")])
 _NEEDS_QUOTES = re.compile(rb'[\s{},"\\]|^$|^null$', re.IGNORECASE)
 
@@ -48,7 +48,7 @@ def conversion(sql: str, kind: PgType, source: str, binary: bool) -> str:
         return f"array_to_string({sql}, ' ')"
     if kind.element:
         return f"list_transform({sql}, lambda item: {conversion('item', kind.element, element_of(source), binary)})"
-    if kind.name in _NUMBERS or source in ("VARCHAR", "JSON"):
+    if kind.name in _NUMBERS or source in ("VARCHAR", "JSON", "DATE"):
         return sql
     if kind.name == "json":
         return f"CASE WHEN {sql} IS NOT NULL THEN {sql}::JSON END"
@@ -57,13 +57,17 @@ def conversion(sql: str, kind: PgType, source: str, binary: bool) -> str:
 
 def cells(values: pa.Array, kind: PgType, binary: bool) -> pa.BinaryArray:
     """Return each value's bytes, with NULLs kept."""
+    if not len(values):  # the items of empty lists
+        return pa.array([], pa.binary())
     if kind.element and pa.types.is_list(values.type):
         items = iter(cells(values.flatten(), kind.element, binary).to_pylist())
         lists = (None if size is None else list(islice(items, size)) for size in values.value_lengths().to_pylist())
         write = _binary_array if binary else _text_array
         return pa.array([None if row is None else write(row, kind.element) for row in lists], pa.binary())
+    if kind.name == "date":
+        return _dates(values, binary)
     if not binary:
-        return _text(values).cast(pa.binary())
+        return _text(values).view(pa.binary())
     if kind.name in _FIXED:
         filled = values.cast(pa.uint8()) if kind.name == "bool" else values
         return _packed(
@@ -82,10 +86,22 @@ def cells(values: pa.Array, kind: PgType, binary: bool) -> pa.BinaryArray:
 def _text(values: pa.Array) -> pa.Array:
     if pa.types.is_boolean(values.type):
         return pc.if_else(values, "t", "f")
-    text = values.cast(pa.string())
-    if pa.types.is_floating(values.type) and not pc.all(pc.is_finite(values), min_count=0).as_py():
+    text = values if values.type == pa.string() else values.cast(pa.string())
+    if pa.types.is_floating(values.type) and b"n" in text.buffers()[2].to_pybytes():
         return pc.replace_substring(pc.replace_substring(text, "inf", "Infinity"), "nan", "NaN")
     return text
+
+
+def _dates(values: pa.Array, binary: bool) -> pa.BinaryArray:
+    days = np.frombuffer(values.buffers()[1], np.int32, len(values), 4 * values.offset)
+    is_finite = np.abs(days) != _INFINITE_DAYS
+    if binary:
+        return _packed(np.where(is_finite, days - _DAYS_TO_2000, days - (days < 0)).astype(">i4"), values)
+    text = values.cast(pa.string())
+    if not is_finite.all():
+        is_finite |= values.is_null().to_numpy(zero_copy_only=False)
+        text = pc.if_else(is_finite, text, pc.if_else(days > 0, "infinity", "-infinity"))
+    return text.view(pa.binary())
 
 
 def _packed(items: np.ndarray, original: pa.Array) -> pa.BinaryArray:

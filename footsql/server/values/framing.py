@@ -17,7 +17,8 @@ def data_rows(columns: Sequence[pa.BinaryArray], kind: bytes = b"D") -> pa.Binar
     rows, starts, numbers = _joined(kind + bytes(4) + len(columns).to_bytes(2), columns, _GAP)
     at = starts + 7
     for column in columns:
-        sizes = np.diff(_offsets(column))
+        offsets = _offsets(column)
+        sizes = offsets[1:] - offsets[:-1]
         if column.null_count:
             valid = column.is_valid().to_numpy(zero_copy_only=False)
             sizes *= valid
@@ -37,7 +38,7 @@ def _joined(
     offsets, data = _offsets(rows), rows.buffers()[2]
     numbers = np.ndarray((data.size - 3,), ">i4", data, strides=(1,))
     starts = offsets[:-1].astype(np.intp)
-    numbers[starts + 1] = np.diff(offsets) - 1
+    numbers[starts + 1] = offsets[1:] - offsets[:-1] - 1
     return rows, starts, numbers
 
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from footsql.server.failures import ServerError
+
 
 class PgType(NamedTuple):
     name: str
@@ -79,6 +81,7 @@ FROM_DUCKDB = {
 # pg_index writes these lists as `1 2`, and drivers read them so.
 VECTOR = BY_NAME["_int2"]._replace(name="int2vector", oid=22)
 _VECTOR_COLUMNS = ("indkey", "indoption")
+_MAX_COLUMNS = 32_767
 _LIST = re.compile(r"\[\d*\]$")
 
 
@@ -95,6 +98,8 @@ class Column(NamedTuple):
 
 
 def columns_of(names: Sequence[str], types: Sequence[object], in_catalogue: bool) -> list[Column]:
+    if len(names) > _MAX_COLUMNS:
+        raise ServerError("54011", f"A result has at most {_MAX_COLUMNS:,} columns. Select fewer.")
     return [
         Column(name, VECTOR, source)
         if in_catalogue and name in _VECTOR_COLUMNS and source == "SMALLINT[]"
