@@ -14,13 +14,14 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import PygmentsLexer
 from pygments.lexers.sql import SqlLexer
 
+from footsql.cli.cancelling import cancellable
 from footsql.cli.completion import SQLCompleter
 from footsql.cli.context import progress, say
 from footsql.cli.output import print_result
 from footsql.cli.plain import FORMATS
 from footsql.database import Database
 from footsql.database.display import printable
-from footsql.errors import Error
+from footsql.errors import Error, counted
 from footsql.sql.tokens import tokenize
 
 _HELP = """\
@@ -79,11 +80,12 @@ def run_shell(db: Database, style: str) -> None:
 
 def _run(db: Database, script: str, style: str) -> None:
     started = time.monotonic()
-    for result in db.stream(script):
-        print_result(db, result, style)
-        if not result.has_rows:
-            count = result.fetchone() if result.columns == ["Count"] else None
-            say([f"{result.command} {count[0]}" if count else result.command])
+    with cancellable(db):
+        for result in db.stream(script):
+            print_result(db, result, style)
+            if not result.has_rows:
+                count = result.fetchone() if result.columns == ["Count"] else None
+                say([f"{result.command}: {counted(count[0], 'row')}" if count else result.command])
     if (seconds := time.monotonic() - started) > _SLOW_SECONDS:
         click.secho(f"{seconds:.1f} s", dim=True, err=True)
 

@@ -19,7 +19,6 @@ _NUMBERS = {
     *(f"{u}{size}int" for u in ("", "u") for size in _SIZES),
 }
 _NESTED = ("list", "array", "struct", "map", "tuple")
-_DIGITS = 4
 _MOST_DECIMALS = 6
 # Control codes, and the marks that reverse the direction of text.
 CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -49,8 +48,10 @@ def printable(text: str, keep: str = "") -> str:
 def rounded(column: Sequence[float | None]) -> list[str | None]:
     """A column of floats to the same number of decimals. A value that this would lose gets an exponent."""
     sizes = [abs(value) for value in column if value and math.isfinite(value)]
-    usual = [size for size in sizes if size >= 1e-4] or [1]
-    most = min(max(_DIGITS - 1 - math.floor(math.log10(sorted(usual)[(len(usual) - 1) // 2])), 1), _MOST_DECIMALS)
+    usual = sorted(size for size in sizes if size >= 1e-4) or [1]
+    middle, least = (-math.floor(math.log10(size)) for size in (usual[(len(usual) - 1) // 2], usual[0]))
+    # Four digits of the middle value, and three of the least if four decimals will give them.
+    most = min(max(middle + 3, min(least + 2, 4), 1), _MOST_DECIMALS)
     decimals = next((n for n in range(most) if all(round(size, n) == size for size in usual)), most)
 
     def text(value: float) -> str:

@@ -1,13 +1,15 @@
 """Each column's effect as a plain sentence, with its uncertainty."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from footsql.formula.variables import INTEGERS, Variable
 from footsql.report import words
+from footsql.report.pictures import teams
 from footsql.report.pictures.coefficients import gain_shares
-from footsql.report.subject import Subject
+from footsql.report.subject import MOST_GROUPS, Subject
 
 _MOST_LEVELS = 8
 _MOST_SHARES = 5
@@ -27,12 +29,29 @@ def effects_of(subject: Subject, averages: Sequence[Row]) -> list[Effect]:
             Effect(words.heading(term), f"The trees get {words.percent(share, 2)} of their gain in fit from it.")
             for term, share in list(shares.items())[:_MOST_SHARES]
         ]
+    if teams.is_ratings(subject):
+        return list(_of_teams(subject))
     formula = subject.model.design.spec.formula
     if formula.response is None or not (subject.levels or subject.model.details["is_equation"]):
         return []
     writer = _Writer(subject, averages)
     columns = dict.fromkeys(column for variable in formula.variables for column in variable.columns)
-    return list(dict.fromkeys(effect for column in columns for effect in writer.of_column(column)))
+    found = dict.fromkeys(effect for column in columns for effect in writer.of_column(column))
+    return sorted(found, key=lambda effect: not effect.is_clear)
+
+
+def _of_teams(subject: Subject) -> Iterator[Effect]:
+    for row in subject.coefficients:
+        if row["term"] == "home":
+            yield _sentence(subject, "home advantage", "Playing at home", _ratios(_estimate(row)), "goals scored", "%")
+    for league, rated in list(teams.pools(subject).items())[:MOST_GROUPS]:
+        for rating, sign, outcome in (("attack", 1, "goals scored"), ("defence", -1, "goals conceded")):
+            best = max(rated, key=itemgetter(rating))
+            value, margin = sign * best[rating], teams.margin(subject, best, rating)
+            ends = [value - margin, value + margin] if margin > 0 else []
+            change = f"Being {best['team']} rather than an average team"
+            effect = _sentence(subject, rating, change, _ratios([value, *ends]), outcome, "%")
+            yield effect._replace(about=f"Best {rating} in {league}")
 
 
 class _Writer:
@@ -54,13 +73,17 @@ class _Writer:
         is_plain = is_alone and variable.label == column
         if variable.is_factor:
             yield from self._of_levels(column, index, is_alone)
-        elif not is_plain and column in self.subject.model.details["ranges"] and (turns := list(self._turns(column))):
-            yield from turns
-        elif column in self.averages and (self.link == "logit" or not is_plain):
+            return
+        turns = [] if is_plain else self.subject.turns(column, {})
+        yield from (self._turn(column, turn) for turn in turns)
+        # A peak is the story. A trough may lie far out among a few rows, so the usual slope is told too.
+        if any(turn["kind"] == "peak" for turn in turns):
+            return
+        if column in self.averages and (self.link == "logit" or not is_plain):
             yield self._average(column, column, *self._change(column, variable))
         elif is_alone and variable.label in self.coefficients:
             yield self._coefficient(variable.label, variable.label, *self._change(variable.label, variable))
-        else:
+        elif not turns:
             yield Effect(words.heading(column), "It acts through several terms, so no one number gives its effect.")
 
     def _is_alone(self, index: int) -> bool:
@@ -72,13 +95,15 @@ class _Writer:
     def _change(self, name: str, variable: Variable) -> tuple[str, float]:
         """A change that is natural for a column, in words and as a number."""
         if variable.type_id == "boolean" and variable.label == name:
-            return "Yes rather than no", 1
+            return "A yes rather than a no", 1
         low, high = self.subject.model.details["ranges"].get(name, (0, 10))
         is_unit_natural = high - low <= 200 and (high - low >= 5 or variable.type_id in INTEGERS)
         step = 1 if is_unit_natural or high == low else 10.0 ** math.floor(math.log10((high - low) / 5))
         if variable.type_id == "date":
             return "Each day later", 1
-        return ("One more" if step == 1 and not words.unit(name) else f"An extra {words.amount(step, name)}"), step
+        return (
+            "One more" if step == 1 and not words.unit(name) else f"An increase of {words.amount(step, name)}"
+        ), step
 
     def _of_levels(self, column: str, index: int, is_alone: bool) -> Iterator[Effect]:
         name = self.formula.variables[index].label
@@ -101,48 +126,56 @@ class _Writer:
             sentence += f" The highest estimate is for {highest} and the lowest for {lowest}, perhaps by luck."
         yield Effect(words.heading(column), sentence)
 
-    def _turns(self, column: str) -> Iterator[Effect]:
+    def _turn(self, column: str, turn: Row) -> Effect:
         outcome = f"the chance of {self.outcome}" if self.link == "logit" else self.outcome
-        for turn in self.subject.turns(column, {}):
-            verb = "peaks" if turn["kind"] == "peak" else "bottoms out"
-            ends = f"{words.number(turn['conf_low'])} to {words.number(turn['conf_high'])}"
-            interval = "" if turn["conf_low"] is None else f" ({self.subject.interval}: {ends})"
-            place = words.amount(turn["estimate"], column)
-            yield Effect(words.heading(column), f"The curve of {outcome} {verb} at {place}{interval}.")
+        verb = "peaks" if turn["kind"] == "peak" else "bottoms out"
+        ends = " to ".join(map(words.number, _estimate(turn)[1:]))
+        place = words.amount(turn["estimate"], column) + f" ({self.subject.interval}: {ends})" * bool(ends)
+        return Effect(words.heading(column), f"The curve of {outcome} {verb} at {place}.")
 
     def _average(self, about: str, term: str, change: str, step: float) -> Effect:
         """The change in the prediction itself, averaged over the training rows."""
-        row = self.averages[term]
-        values = [row[part] and row[part] * step for part in ("marginal_effect", "marginal_low", "marginal_high")]
+        values = _estimate(self.averages[term], step, ("marginal_effect", "marginal_low", "marginal_high"))
         if self.link == "logit":
-            outcome = f"the chance of {self.outcome}, on average"
-            return self._sentence(
-                about, change, values, lambda v: words.number(100 * v, 2), outcome, " percentage points"
-            )
-        return self._sentence(about, change, values, words.number, f"{self.outcome}, on average")
+            points, outcome = [100 * value for value in values], f"the chance of {self.outcome}, on average"
+            return _sentence(self.subject, about, change, points, outcome, " percentage points")
+        return _sentence(self.subject, about, change, values, f"{self.outcome}, on average")
 
     def _coefficient(self, about: str, term: str, change: str, step: float) -> Effect:
-        row = self.coefficients[term]
-        if row["estimate"] is None:
+        values = _estimate(self.coefficients[term], step)
+        if not values:
             return Effect(words.heading(about), f"The effect of {term} cannot be told from that of other terms.", False)
-        values = [row[part] and row[part] * step for part in ("estimate", "conf_low", "conf_high")]
         if self.link == "identity":
-            return self._sentence(about, change, values, words.number, self.outcome)
-        ratios = [value and math.expm1(min(value, 700)) for value in values]
+            return _sentence(self.subject, about, change, values, self.outcome)
         outcome = f"the odds of {self.outcome}" if self.link == "logit" else self.outcome
-        return self._sentence(about, change, ratios, words.percent, outcome)
+        return _sentence(self.subject, about, change, _ratios(values), outcome, "%")
 
-    def _sentence(
-        self, about: str, change: str, values: list[Any], show: Callable[[float], str], outcome: str, unit: str = ""
-    ) -> Effect:
-        estimate, low, high = values
-        if low is not None and low <= 0 <= high:
-            ends = f"from a fall of {show(-low)} to a rise of {show(high)}{unit}"
-            sentence = (
-                f"No clear effect. {change} could go with anything {ends} in {outcome} ({self.subject.interval})."
-            )
-            return Effect(words.heading(about), sentence, False)
-        ends = "" if low is None else " to ".join(map(show, sorted([abs(low), abs(high)])))
-        interval = f"{self.subject.interval}: {ends}" if ends else "its uncertainty is unknown"
-        size = f"a {'rise' if estimate > 0 else 'fall'} of {show(abs(estimate))}{unit}"
-        return Effect(words.heading(about), f"{change} goes with {size} in {outcome} ({interval}).")
+
+def _estimate(row: Row, step: float = 1, parts: Sequence[str] = ("estimate", "conf_low", "conf_high")) -> list[float]:
+    """An estimate and then the ends of its interval, as far as they are known."""
+    return [row[part] * step for part in parts if row[part] is not None]
+
+
+def _ratios(logs: Sequence[float]) -> list[float]:
+    """Changes on a log scale, in percent."""
+    return [100 * math.expm1(min(value, 700)) for value in logs]
+
+
+def _sentence(subject: Subject, about: str, change: str, values: list[float], outcome: str, unit: str = "") -> Effect:
+    estimate, *ends = values
+    # Each gets the decimals that give the estimate two digits, or the interval's reach if that has more to tell.
+    scale = abs(estimate) if not ends or min(ends) * max(ends) > 0 else max(map(abs, ends))
+    decimals = max(1 - math.floor(math.log10(scale or 1)), 0)
+
+    def shown(value: float) -> str:
+        text = f"{abs(value):,.{decimals}f}" if decimals < 7 and abs(value) < 1e12 else words.number(abs(value), 2)
+        return text + "%" * (unit == "%")
+
+    unit_words = unit.strip("%")
+    if ends and ends[0] <= 0 <= ends[1]:
+        reach = f"from a fall of {shown(ends[0])} to a rise of {shown(ends[1])}{unit_words}"
+        sentence = f"No clear effect. {change} could go with anything {reach} in {outcome} ({subject.interval})."
+        return Effect(words.heading(about), sentence, is_clear=False)
+    interval = f"{subject.interval}: {' to '.join(map(shown, sorted(ends, key=abs)))}" if ends else "no interval"
+    size = f"a {'rise' if estimate > 0 else 'fall'} of {shown(estimate)}{unit_words}"
+    return Effect(words.heading(about), f"{change} goes with {size} in {outcome} ({interval}).")

@@ -2,6 +2,7 @@
 
 import datetime
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -34,6 +35,6 @@ def write_report(
     environment = Environment(
         loader=PackageLoader("footsql.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    environment.filters |= {"number": words.number, "counted": counted}
+    environment.filters |= {"number": words.number, "counted": counted, "addends": re.compile(r" (?=[-+=] )").split}
     page = environment.get_template("report.html").render(title=title, sections=sections, today=datetime.date.today())
     return write_whole(path, page.encode())

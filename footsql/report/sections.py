@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from footsql.database.failures import plain_errors
-from footsql.errors import Error
+from footsql.errors import Error, ModelError
 from footsql.models.saved import Model
 from footsql.report.effects import Effect, effects_of
 from footsql.report.findings import Finding, findings_of
 from footsql.report.pictures.coefficients import gain_shares, notable
 from footsql.report.pictures.pitch import is_about_shots
+from footsql.report.pictures.teams import is_ratings
 from footsql.report.plotting import draw
 from footsql.report.rows import records
 from footsql.report.subject import Subject, groups_left_out, subjects_of
@@ -61,7 +62,8 @@ def section_of(model: Model) -> Section:
         coefficients = notable(subject.coefficients, _MOST_COEFFICIENTS) if estimated else []
         pictures = list(_pictures(_kinds(subject)[: 1 if is_grouped else None], [subject], notes))
         parts.append(Part(subject, effects_of(subject, own), findings_of(subject, own), coefficients, pictures))
-    compared = list(_pictures(["coefficients"], subjects, notes)) if len(subjects) > 1 and parts[0].coefficients else []
+    is_comparable = len(subjects) > 1 and parts[0].coefficients and not is_ratings(first)
+    compared = list(_pictures(["coefficients"], subjects, notes)) if is_comparable else []
     return Section(model, first.staleness, first.simulated, list(filter(None, dict.fromkeys(notes))), compared, parts)
 
 
@@ -73,10 +75,10 @@ def _notes(model: Model) -> Iterator[str]:
 
 
 def _averages(subject: Subject) -> list[dict[str, Any]]:
-    model = subject.model
-    if subject.staleness or not (model.link and model.formula and model.details["is_equation"]):
+    try:
+        return [] if subject.staleness else records(subject.engine, f"FROM effects({subject.name_sql})")
+    except ModelError:  # the model is no equation, or its plug-in is not loaded
         return []
-    return records(model.engine, f"FROM effects({subject.name_sql})")
 
 
 def _kinds(subject: Subject) -> list[str]:

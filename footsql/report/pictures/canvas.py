@@ -98,6 +98,14 @@ def label(panel: Axes, x: str | None = None, y: str | None = None) -> None:
         panel.set_ylabel(textwrap.fill(words.shortened(y, 64), 34), fontsize=10.5, color=INK)
 
 
+def name_rows(panel: Axes, names: Sequence[str]) -> None:
+    """Make the upright axis a list, whose first name is at the top."""
+    panel.set_yticks(range(len(names)), [words.shortened(name, 26) for name in names], color=INK)
+    panel.set_ylim(len(names) - 0.4, -0.6)
+    panel.spines["left"].set_visible(False)
+    panel.locator_params(axis="x", nbins=5)
+
+
 def as_percent(*axes: Any) -> None:
     for axis in axes:
         axis.set_major_formatter(FuncFormatter(lambda value, _: words.percent(round(value, 10))))

@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from footsql.report import words
-from footsql.report.pictures.canvas import BLUE, GREY, INK, Canvas, as_percent, label, series
+from footsql.report.pictures import teams
+from footsql.report.pictures.canvas import BLUE, GREY, INK, Canvas, as_percent, label, name_rows, series
 from footsql.report.subject import Subject
 
 MOST_TERMS = 24
@@ -18,6 +19,8 @@ def coefficients(subjects: Sequence[Subject]) -> Canvas:
     """Estimates with their intervals, for one model or several."""
     if len(subjects) == 1 and gain_shares(subjects[0]):
         return _gains(subjects[0])
+    if len(subjects) == 1 and teams.is_ratings(subjects[0]):
+        return teams.ratings(subjects[0])
     estimates = [{row["term"]: row for row in _slopes(subject)} for subject in subjects]
     everything = {term: row for each in reversed(estimates) for term, row in each.items()}
     ordered = [everything[term] for term in dict.fromkeys(term for each in estimates for term in each)]
@@ -87,11 +90,7 @@ def _scale(subject: Subject) -> str:
 
 def _canvas(title: str, terms: Sequence[str], row_height: float) -> Canvas:
     canvas = Canvas(title, size=(5.2, max(1.9, 0.9 + row_height * len(terms))))
-    panel = canvas.panels[0]
-    panel.set_yticks(range(len(terms)), [words.shortened(term, 26) for term in terms], color=INK)
-    panel.set_ylim(len(terms) - 0.4, -0.6)
-    panel.spines["left"].set_visible(False)
-    panel.locator_params(axis="x", nbins=5)
+    name_rows(canvas.panels[0], terms)
     return canvas
 
 

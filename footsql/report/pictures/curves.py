@@ -42,7 +42,7 @@ def fit(subjects: Sequence[Subject], *, x: str | None = None, at: Mapping[str, A
         _label(panel, subject, column, is_yes_or_no(observed))
         grouping = {name for each in subject.model.design.spec.groups for name in each.columns}
         if others := {name: value for name, value in held.items() if name not in grouping}:
-            canvas.note(f"{subject.title} holds {held_at(others)}.")
+            canvas.note(f"Held still for {subject.title}: {held_at(others)}.")
     return canvas
 
 

@@ -1,5 +1,6 @@
 """`pitch` and `shots`: pictures on the attacking end of a pitch."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
@@ -29,6 +30,12 @@ _AREA = 200  # of the dot of a certain goal, in square points
 
 
 def is_about_shots(subject: Subject) -> bool:
+    """Whether the model is one of xG, unlike one of passes that also has a distance."""
+    response = subject.model.design.spec.formula.response
+    return _reads_a_place(subject) and bool(response and re.search("goal|score", response.label, re.IGNORECASE))
+
+
+def _reads_a_place(subject: Subject) -> bool:
     """Whether the model gives a chance from a place on the pitch. A bare x or y could be anything."""
     columns = {column.lower() for column in subject.columns}
     return subject.model.link == "logit" and bool(columns & POSITIONS - {"x", "y"} or columns >= {"x", "y"})
@@ -49,7 +56,7 @@ def pitch(
         panel.tricontourf(y, x, chance, [*levels, np.inf], colors=shades, zorder=0.5)
         panel.tricontour(y, x, chance, levels, colors=BLUE, linewidths=0.9)
         if held:
-            canvas.note(f"{subject.title} holds {held_at(held)}.")
+            canvas.note(f"For {subject.title}, every shot has {held_at(held)}.")
         if chance.max() < levels[0]:
             canvas.note(f"{subject.title} never reaches {words.percent(levels[0])}.")
     canvas.name_panels([each.title for each in subjects])
@@ -62,7 +69,7 @@ def pitch(
 def _surface(subject: Subject, at: Mapping[str, Any] | None) -> tuple[Floats, Floats, Floats, dict[str, str]]:
     """The places of the grid, the chance at each, and the values of the columns that are the same everywhere."""
     engine, given = subject.engine, subject.given(at)
-    if subject.source is None and not is_about_shots(subject):
+    if subject.source is None and not _reads_a_place(subject):
         raise subject.refusal("gives no chance from a place on the pitch. Fit a logistic model on angle or distance")
     grid = open_source(engine, subject.source or "main.pitch_grid")
     types = {name.lower(): kind for name, kind in column_types(engine, grid).items()}
