@@ -1,0 +1,154 @@
+"""Prints the accuracy figures of docs/football.md, from the real data in $FOOTSQL_SHARED.
+
+python -m benchmarks.accuracy            # xG log-loss and the forecasts' ranked probability scores
+python -m benchmarks.accuracy --select   # choose the xG terms again, on the training leagues only
+"""
+
+import math
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+import footsql
+from footsql.resources import bundled
+
+TRAINING = "SELECT * FROM shot_features WHERE league <> 'E0' AND NOT is_penalty"
+TEST = "(SELECT * FROM shot_features WHERE league = 'E0' AND NOT is_penalty)"
+TREE_TERMS = "angle + distance + x + y + is_header + is_counter + is_free_kick + is_rebound"
+
+CAPPED, BEARING = "least(distance, 35)", "atan2(centre_distance, goal_line_distance)"
+GEOMETRY = ["angle", "sqrt(angle)", "distance", "log(distance + 1)", CAPPED, "centre_distance", BEARING]
+KINDS = ["is_header", "is_counter", "is_free_kick", "is_rebound"]
+CANDIDATES = [*GEOMETRY, *KINDS, *(f"{term}:{kind}" for term in ("angle", CAPPED, BEARING) for kind in KINDS)]
+TERM_COST = 0.00005  # the log-loss that a term must save
+
+# Shots of each kind from every metre of lines that fan out from the goal, over the whole pitch.
+RAYS = """
+    CREATE TABLE rays AS
+    WITH made_up AS (
+        (FROM shots LIMIT 0) UNION ALL BY NAME
+        SELECT hash(bearing, body_part, situation, provider_rebound) >> 1 AS match_id, body_part, situation,
+               provider_rebound, 105 - metres * cos(radians(bearing)) AS x, 34 + metres * sin(radians(bearing)) AS y
+        FROM range(1, 112) AS a (metres), range(0, 90, 5) AS b (bearing), (VALUES ('foot'), ('head')) AS c (body_part),
+             (VALUES ('open_play'), ('counter'), ('free_kick')) AS d (situation),
+             (VALUES (true), (false)) AS e (provider_rebound)
+        WHERE x >= 0 AND y <= 68 AND (situation <> 'free_kick' OR metres > 16)
+    )
+    FROM footsql_meta.features_of(made_up)"""
+
+SEASON_FILES = [f"season-{year}{year + 1}.csv" for year in range(17, 25)]
+PROTOCOL = ["premier-league", "la-liga", "bundesliga", "serie-a", "ligue-1", "eredivisie"]
+SECOND_DIVISIONS = ["championship", "la-liga-2", "bundesliga-2", "serie-b", "ligue-2"]
+CALENDAR_YEARS = ["brazil", "norway", "usa"]
+EVIDENCE = {"goals": "evidence := 'goals'", "and shots": "evidence := ['goals', 'shots']", "and odds": ""}
+
+
+def metric(db: footsql.Database, call: str) -> float:
+    return db.sql(f"SELECT value FROM {call} WHERE metric = 'log_loss'").fetchall()[0][0]
+
+
+def fit(db: footsql.Database, terms: str, kind: str = "logistic") -> None:
+    db.sql(f"CREATE OR REPLACE MODEL xg USING {kind}('is_goal ~ {terms}') AS {TRAINING}")
+
+
+def rises_with_distance(db: footsql.Database) -> bool:
+    step = "model.xg(s) - lag(model.xg(s)) OVER (PARTITION BY match_id ORDER BY distance)"
+    return db.sql(f"SELECT max(step) > 1e-12 FROM (SELECT {step} AS step FROM rays s)").fetchall()[0][0]
+
+
+def select_terms(db: footsql.Database) -> None:
+    """Add or drop one term at a time, by cross-validated log-loss, as long as xG still falls with distance."""
+
+    def cost(terms: list[str]) -> float:
+        fit(db, " + ".join(terms) or "1")
+        if rises_with_distance(db):
+            return math.inf
+        return metric(db, "cross_validate('xg', folds := 5, keep_together := 'match_id')") + TERM_COST * len(terms)
+
+    chosen, best = [], math.inf
+    while True:
+        steps = [[each for each in CANDIDATES if (each in chosen) != (each == term)] for term in CANDIDATES]
+        least, terms = min((cost(terms), terms) for terms in steps)
+        if least >= best:
+            return
+        best, chosen = least, terms
+        click.echo(f"{best - TERM_COST * len(chosen):.5f}  {' + '.join(chosen)}")
+
+
+def score_xg(db: footsql.Database) -> None:
+    shots = db.sql(f"SELECT count(*) FROM {TEST}").fetchall()[0][0]
+    click.echo(f"xG log-loss on England's {shots:,} shots, trained on Spain, Italy, France and Germany")
+    db.sql((bundled("data") / "xg.sql").read_text(encoding="utf-8"))
+    standard = db.model("xg").formula.partition("~")[2]  # only its terms are kept: it saw England too
+    models = {"angle and distance": ("angle + distance", "logistic"), "data/xg.sql": (standard, "logistic")}
+    if find_spec("xgboost"):
+        models["boosted, 400 trees of depth 3"] = (TREE_TERMS, "boosted")
+    for name, (terms, kind) in models.items():
+        fit(db, terms, kind)
+        loss = metric(db, f"evaluate('xg', {TEST})")
+        click.echo(f"  {name:32}{loss:.4f}  {'rises somewhere' if rises_with_distance(db) else 'falls'} with distance")
+
+
+def score_forecasts(seasons: Path, title: str, folders: list[str]) -> None:
+    names = [*SEASON_FILES, "all-seasons.csv"]
+    with footsql.connect(":memory:") as db:
+        db.load_seasons([path for folder in folders for name in names if (path := seasons / folder / name).exists()])
+        rows = "SELECT * FROM matches WHERE match_date BETWEEN '2017-07-01' AND '2025-06-30'"
+        has_shots = db.sql("SELECT count(home_shots) FROM matches").fetchall()[0][0]
+        scores = {}
+        for name, options in EVIDENCE.items():
+            if has_shots or "shots" not in options:
+                db.sql(f"CREATE OR REPLACE MODEL r USING team_ratings({options}) AS {rows}")
+                query = "SELECT count(rps), avg(rps), avg(market_rps) FROM backtest('r', since := DATE '2021-07-01')"
+                matches, scores[name], market = db.sql(query).fetchall()[0]
+    figures = ", ".join(f"{name} {score:.4f}" for name, score in (scores | {"market": market}).items())
+    click.echo(f"  {title} ({matches:,} matches): {figures}")
+
+
+def score_simulations(seasons: Path) -> None:
+    click.echo("Share of final points inside simulate_season's 80% interval, six top divisions, 2021-22 to 2024-25")
+    with footsql.connect(":memory:") as db:
+        db.load_seasons([seasons / folder / name for folder in PROTOCOL for name in SEASON_FILES])
+        leagues = [league for (league,) in db.sql("SELECT DISTINCT league FROM matches").fetchall()]
+        for when, month in {"before the season": 7, "from October": 10, "from January": 13}.items():
+            inside = []
+            for year in range(2021, 2025):
+                season, day = f"{year}-{year - 1999}", f"DATE '{year}-01-01' + INTERVAL {month - 1} MONTH"
+                rows = f"SELECT * FROM matches WHERE match_date < {day}"
+                db.sql(f"CREATE OR REPLACE MODEL r USING team_ratings(confidence := 0.8) AS {rows}")
+                for league in leagues:
+                    inside += db.sql(f"""
+                        SELECT t.points BETWEEN points_low AND points_high
+                        FROM simulate_season('r', '{league}', '{season}', as_of := {day}, simulations := 1000)
+                        JOIN league_table t USING (team) WHERE league = '{league}' AND season = '{season}'
+                    """).fetchall()
+            click.echo(f"  {when}: {inside.count((True,)) / len(inside):.0%} of {len(inside)}")
+
+
+@click.command()
+@click.option("--select", is_flag=True, help="Choose the xG terms by cross-validation. It takes a few minutes.")
+def main(select: bool) -> None:
+    data = Path(os.environ.get("FOOTSQL_SHARED", ""), "data")
+    if not (data / "shots").is_dir():
+        raise click.ClickException("Set FOOTSQL_SHARED to the folder that holds data/shots and data/seasons.")
+    with footsql.connect(":memory:") as db:
+        db.load_shots(
+            [data / f"shots/wyscout-{name}.csv" for name in ("england", "spain", "italy", "france", "germany")]
+        )
+        db.sql(RAYS)
+        if select:
+            select_terms(db)
+            return
+        score_xg(db)
+    click.echo("Ranked probability score from July 2021 to June 2025, refitted each Monday on data from July 2017")
+    score_forecasts(data / "seasons", "six top divisions", PROTOCOL)
+    score_forecasts(data / "seasons", "five second divisions", SECOND_DIVISIONS)
+    score_forecasts(data / "seasons", "Brazil, Norway and the USA", CALENDAR_YEARS)
+    score_forecasts(data / "seasons", "the first eleven in one query", PROTOCOL + SECOND_DIVISIONS)
+    score_simulations(data / "seasons")
+
+
+if __name__ == "__main__":
+    main()
