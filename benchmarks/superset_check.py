@@ -33,8 +33,13 @@ SUPERSET = ENVIRONMENT / "bin" / "superset"
 CONFIG = """
 SCARF_ANALYTICS = False
 WTF_CSRF_ENABLED = False
-AUTH_ROLE_PUBLIC = "Alpha"  # lets the browser see the sample's chart without a login
 """
+LOGIN_PAGE = """
+<form method="post" action="{site}/login/?next=/explore/%3Fslice_id=1%26standalone=1">
+<input name="username" value="admin"><input name="password" value="{password}"></form>
+<script>document.forms[0].submit()</script>
+"""
+PASSWORD = secrets.token_hex(12)
 COEFFICIENTS = "SELECT term, estimate FROM model_coefficients ORDER BY term"
 START, END = "2023-09-01", "2024-01-01"
 GOALS_BY_MONTH = f"""
@@ -65,7 +70,7 @@ def superset(folder: Path) -> Iterator[Api]:
     if not SUPERSET.exists():
         subprocess.run(["uv", "venv", "--clear", "--python", "3.11", ENVIRONMENT], check=True)
         subprocess.run(["uv", "pip", "install", "--python", SUPERSET.with_name("python"), *PACKAGES], check=True)
-    config, password = folder / "superset_config.py", secrets.token_hex(12)
+    config = folder / "superset_config.py"
     config.write_text(f"SECRET_KEY = {secrets.token_hex(32)!r}{CONFIG}")
     settings = {"SUPERSET_HOME": str(folder), "SUPERSET_CONFIG_PATH": str(config), "SCARF_ANALYTICS": "false"}
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -73,7 +78,7 @@ def superset(folder: Path) -> Iterator[Api]:
     with (folder / "superset.log").open("w") as log:
         options: dict[str, Any] = {"env": os.environ | settings, "cwd": folder, "stdout": log, "stderr": log}
         admin = (
-            f"fab create-admin --username admin --firstname A --lastname B --email a@example.org --password {password}"
+            f"fab create-admin --username admin --firstname A --lastname B --email a@example.org --password {PASSWORD}"
         )
         for step in ("db upgrade", admin, "init"):
             if subprocess.run([SUPERSET, *step.split()], **options).returncode:
@@ -86,7 +91,7 @@ def superset(folder: Path) -> Iterator[Api]:
                         sys.exit(Path(log.name).read_text()[-3000:])
                     time.sleep(0.5)
                     with suppress(URLError):
-                        api.token = api("/security/login", username="admin", password=password, provider="db")[
+                        api.token = api("/security/login", username="admin", password=PASSWORD, provider="db")[
                             "access_token"
                         ]
                 yield api
@@ -138,8 +143,8 @@ def draw(api: Api, picture: str) -> None:
             shutil.chown(folder, user)
         options = "--headless --no-proxy-server --disable-background-networking --virtual-time-budget=30000"
         only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        page = f"{api.site}/explore/?slice_id=1&standalone=1"
-        command = ["chromium", *options.split(), only_loopback, "--screenshot=chart.png", page]
+        (page := Path(folder, "login.html")).write_text(LOGIN_PAGE.format(site=api.site, password=PASSWORD))
+        command = ["chromium", *options.split(), only_loopback, "--screenshot=chart.png", page.as_uri()]
         subprocess.run(command, cwd=folder, user=user, env={"HOME": folder, "PATH": os.environ["PATH"]}, check=True)
         shutil.copy(Path(folder, "chart.png"), picture)
 

@@ -14,7 +14,6 @@ from footsql.server.access.accounts import Accounts
 
 PASSWORD = "pässword 1"
 ROLES = {"ann": "analyst", "bob": "analyst", "rita": "reader"}
-FUZZ_EXAMPLES = int(os.environ.get("FOOTSQL_FUZZ_EXAMPLES", "150"))
 
 FIXTURE = """
     INSERT INTO matches (match_id, league, season, match_date, home_team, away_team, home_goals, away_goals, home_odds)
@@ -91,6 +90,9 @@ class Served:
 
 def message(kind, body=b""):
     return kind + struct.pack(">i", len(body) + 4) + body
+
+
+SYNC = message(b"S")
 
 
 class Raw:

@@ -41,6 +41,8 @@ EXPECTED = {
     "'integer'::regtype::oid": 23,
     "23::regtype::text": "integer",
     "pg_catalog.format_type(1700, 589830)": "numeric(9,2)",
+    "format('%I is %s%%, %L', 'A b', 1 + 1, 'it''s')": "\"A b\" is 2%, 'it''s'",
+    "('public.' || 'clubs')::regclass::text": "clubs",
     "current_schema": "public",
 }
 
@@ -100,6 +102,11 @@ def test_information_schema(rita):
         JOIN information_schema.table_constraints target ON target.constraint_name = r.unique_constraint_name
     """
     assert rita.execute(keys).fetchall() == [("squads", "club_id", "clubs")]
+
+
+def test_types_join_to_their_functions(rita):
+    query = "SELECT proname FROM pg_type t JOIN pg_proc p ON p.oid = t.typreceive WHERE t.oid IN (23, 1007) ORDER BY 1"
+    assert rita.execute(query).fetchall() == [("array_recv",), ("int4recv",)]
 
 
 def test_every_built_in_table_and_column_has_a_comment(rita, db):

@@ -5,15 +5,11 @@ import sys
 
 import psycopg
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import footsql
-from footsql.server.values.types import BY_OID
-from tests.server.support import FUZZ_EXAMPLES, Raw, Served, add_accounts, message, one, state
+from tests.server.support import SYNC, Raw, Served, add_accounts, message, one, state
 
 ENDLESS = "SELECT count(*) FROM range(1000000000000)"
-SYNC = message(b"S")
 
 
 def query(sql):
@@ -131,71 +127,6 @@ def test_malformed_messages(served, sent, expected):
     with Raw(connection=served.connect("rita")) as raw:
         raw.send(sent)
         assert raw.states() == [expected]
-
-
-WORDS = """
-    SELECT FROM WITH AS line x 1 'a' '{1}' 'YYYY' $1 $2 ( ) [ ] , . :: ; = - || ANY LIKE CAST numeric regclass bytea
-    public pg_catalog pg_class OPERATOR COLLATE to_char generate_series set_config current_user BEGIN COMMIT ROLLBACK TO
-    SAVEPOINT RELEASE SET SHOW RESET DECLARE CURSOR FOR FETCH MOVE CLOSE ALL COPY STDOUT HEADER NULL EXPLAIN PIVOT ON
-    INSERT INTO CREATE TABLE MODEL DROP ALTER COMMENT COLUMN ols E'\\x' 'unclosed DEALLOCATE timezone
-""".split()  # noqa: SIM905
-SQL = st.one_of(
-    st.lists(st.sampled_from(WORDS), max_size=8).map(" ".join),
-    st.sampled_from(
-        ["SELECT $1", "FROM range(5)", "BEGIN", "DECLARE a CURSOR FOR FROM line", "FETCH a", "COPY line TO STDOUT"]
-    ),
-).map(lambda sql: sql.encode() + b"\0")
-NAME = st.sampled_from([b"\0", b"a\0"])
-
-
-def counted(items, most=2):
-    return st.lists(items, max_size=most).map(lambda found: struct.pack(">H", len(found)) + b"".join(found))
-
-
-def built(kind, *parts):
-    return st.tuples(*parts).map(lambda fields: message(kind, b"".join(fields)))
-
-
-FORMATS = counted(st.sampled_from([b"\0\0", b"\0\1"]))
-VALUE = st.binary(max_size=24).map(lambda data: struct.pack(">i", len(data)) + data) | st.just(b"\xff" * 4)
-OID = st.sampled_from([0, 999, *BY_OID]).map(lambda oid: struct.pack(">I", oid))
-MESSAGE = st.one_of(
-    built(b"Q", SQL),
-    built(b"P", NAME, SQL, counted(OID)),
-    built(b"B", NAME, NAME, FORMATS, counted(VALUE), FORMATS),
-    built(b"D", st.sampled_from([b"S", b"P"]), NAME),
-    built(b"C", st.sampled_from([b"S", b"P"]), NAME),
-    built(b"E", NAME, st.integers(-1, 3).map(lambda rows: struct.pack(">i", rows))),
-    st.tuples(OID, st.sampled_from([b"\0\0", b"\0\1"]), VALUE).map(
-        lambda parameter: (
-            message(b"P", b"\0SELECT $1\0\0\1" + parameter[0])
-            + message(b"B", b"\0\0\0\1" + parameter[1] + b"\0\1" + parameter[2] + b"\0\0")
-            + message(b"E", bytes(5))
-        )
-    ),
-    st.builds(message, st.sampled_from([bytes([kind]) for kind in b"QPBDECHFdcfp"]), st.binary(max_size=20)),
-)
-
-
-@settings(max_examples=FUZZ_EXAMPLES)
-@given(st.lists(st.tuples(MESSAGE, st.sampled_from([b"", SYNC])), max_size=12))
-def test_any_messages_get_answers_or_plain_errors(served, sent):
-    with Raw(connection=served.connect("rita")) as raw:
-        raw.send(*(b"".join(pair) for pair in sent), message(b"X"))
-        while replies := raw.replies():
-            assert not [body for kind, body in replies if kind == b"E" and b"CXX000\0" in body]
-
-
-@settings(max_examples=FUZZ_EXAMPLES)
-@given(st.binary(max_size=40), st.binary(max_size=40), st.integers(0, 2))
-def test_no_bytes_log_in_without_the_password(served, first, final, steps):
-    opening = b"n,,n=,r=abc" if steps == 2 else first
-    start = message(b"", struct.pack(">i", 3 << 16) + b"user\0ann\0\0") if steps else b""
-    with Raw(served) as raw:
-        raw.send(
-            start, message(b"p", b"SCRAM-SHA-256\0" + struct.pack(">i", len(opening)) + opening), message(b"p", final)
-        )
-        assert (b"R", bytes(4)) not in raw.replies()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM")

@@ -24,7 +24,6 @@ _AFTER_THE_NAME = {
 class Change:
     tag: str  # as the client is told it, such as CREATE VIEW
     path: tuple[str, ...]  # the name, after any qualifiers
-    is_temporary: bool = False
     new_name: str | None = None
     query: str | None = field(default=None, compare=False)
     definition: Sequence[Token] = field(default=(), compare=False)  # columns, defaults and constraints
@@ -57,7 +56,7 @@ def read_change(text: str) -> Change | None:
     if verb not in _AFTER_THE_NAME:
         return None
     words.choose("OR REPLACE", "ON")
-    is_temporary = bool(words.choose("TEMPORARY", "TEMP", "LOCAL TEMPORARY"))
+    words.choose("TEMPORARY", "TEMP", "LOCAL TEMPORARY")
     kind = words.choose("TABLE", "VIEW", *["COLUMN"] * (verb == "COMMENT"))
     if not kind:
         return None
@@ -70,7 +69,7 @@ def read_change(text: str) -> Change | None:
         return Change(tag, path, new_name=".".join(_path(words)), definition=words.rest)
     split = find_outside_brackets(words.rest, "AS") if verb == "CREATE" else len(words.rest)
     query = span(text, words.rest[split + 1 :]) if words.rest[split + 1 :] else None
-    return Change(tag, path, is_temporary, query=query, definition=words.rest[:split])
+    return Change(tag, path, query=query, definition=words.rest[:split])
 
 
 def _path(words: Words) -> tuple[str, ...]:

@@ -33,8 +33,7 @@ class Permissions:
     def guard(self, sql: str) -> None:
         """Check a piece of SQL that is about to run: the statement itself, or one that footsql made from it."""
         change = read_change(sql)
-        is_scratch = change and change.is_temporary and change.name.startswith("footsql_")
-        if change and change != self._allowed and not is_scratch:
+        if change and change != self._allowed:
             raise denied(f"{change.tag} cannot stand inside another statement.")
         self._vet(sql, change)
 

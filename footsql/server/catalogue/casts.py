@@ -81,13 +81,17 @@ def _read_type(tokens: Sequence[Token], at: int) -> tuple[str, int, bool, bool]:
 
 def rewrite_casts(tokens: Sequence[Token], in_catalogue: bool) -> Iterator[Edit]:
     found = list(casts(tokens))
-    as_text = {cast.operand for cast in found if cast.name in ("text", "varchar")}
+    outer = {cast.operand: cast.name for cast in found}
     for cast in reversed(found):  # where two edits start at one place, the outer must come first
         first, constant = tokens[cast.type.start], _constant(tokens[cast.operand.start : cast.operand.stop])
         string = constant if constant and constant.kind == "string_const" else None
         if cast.name in _OBJECT_TYPES and not cast.is_array:
             # Text names an object and gives its id. An id gives its name, which is how PostgreSQL shows these types.
-            calls = [f"{cast.name}_name"] * (not string or cast.whole in as_text) + [f"{cast.name}_id"] * bool(string)
+            operand = tokens[cast.operand.start : cast.operand.stop]
+            is_text = any(token.kind == "string_const" or token.word == "QUOTE_IDENT" for token in operand)
+            next_type = outer.get(cast.whole)
+            calls = [f"{cast.name}_id"] if is_text or next_type == "oid" else []
+            calls = [f"{cast.name}_name", *calls] if not calls or next_type in ("text", "varchar") else calls
             yield from _call(tokens, cast, [f"{CATALOGUE}.{name}" for name in calls])
             continue
         if cast.name in ("numeric", "decimal") and not cast.is_sized:

@@ -17,7 +17,7 @@ from footsql.sql.tokens import OPENERS, Edit, Token, closing, splice, split, tok
 
 # The rewriting of these depends on a literal, which may have come as a parameter.
 _READ_LITERALS = re.compile(
-    r"numeric|decimal|like|to_char|to_date|to_timestamp|reg(class|type)|set_config", re.IGNORECASE
+    r"numeric|decimal|like|to_char|to_date|to_timestamp|reg(class|type)|set_config|format\(", re.IGNORECASE
 )
 _SCHEMA_COLUMNS = ("NSPNAME", "TABLE_SCHEMA", "SCHEMANAME", "SCHEMA_NAME")
 _FUNCTION_COLUMNS = ("TYPRECEIVE", "TYPSEND", "TYPINPUT", "TYPOUTPUT")
@@ -57,10 +57,11 @@ def rewrite(text: str) -> Rewritten:
         (words & QUALIFYING_WORDS, unqualify),
         (words & {"::", "cast", "try_cast"}, partial(rewrite_casts, in_catalogue=in_catalogue)),
         ("to_" in text.lower(), formats.rewrite_formats),
+        ("format" in words, formats.rewrite_templates),
         (words & {"any", "all", "like", "ilike", "similar"}, _patterns_and_arrays),
         (words & {"create", "alter"}, _column_types),
         (in_catalogue, _catalogue_idioms),
-        (in_catalogue, qualify),
+        (in_catalogue or "format" in words, qualify),
     ]
     for step in (step for is_needed, step in steps if is_needed):
         if edits := list(step(tokens)):
@@ -123,6 +124,10 @@ def _catalogue_idioms(tokens: Sequence[Token]) -> Iterator[Edit]:
             yield Edit(third.start, third.end, "'-'")
         elif token.word in _SCHEMA_COLUMNS and third.text == "'main'":
             yield Edit(third.start, third.end, "'public'")
+    for token, *following in zip(tokens, *(tokens[n:] for n in range(1, 5))):
+        # pg_type holds the names of its functions, where PostgreSQL has ids that print as names.
+        if token.word == "OID" and following[0].text == "=" and following[3].word in _FUNCTION_COLUMNS:
+            yield Edit(token.start, token.end, "proname")
     in_from = {at for _, at, _ in table_calls("", tokens)}
     for at, token in enumerate(tokens[:-1]):
         if token.word == "GENERATE_SERIES" and tokens[at + 1].text == "(" and at not in in_from:  # rows, not a list

@@ -1,4 +1,4 @@
-"""`to_char`, `to_date` and `to_timestamp`, as DuckDB's own functions, so that a view with them works anywhere."""
+"""`to_char`, `to_date`, `to_timestamp` and `format`, written with DuckDB's functions so that views can hold them."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,8 +8,7 @@ from footsql.server.words import value_of
 from footsql.sql.quoting import literal
 from footsql.sql.tokens import Edit, Token, closing, split
 
-FUNCTIONS = ("TO_CHAR", "TO_DATE", "TO_TIMESTAMP")
-
+_FUNCTIONS = ("TO_CHAR", "TO_DATE", "TO_TIMESTAMP")
 _CODES = {
     **{"YYYY": "%Y", "YY": "%y", "IYYY": "%G", "MM": "%m", "DDD": "%j", "DD": "%d", "IW": "%V", "ID": "%u"},
     **{"HH24": "%H", "HH12": "%I", "HH": "%I", "MI": "%M", "SS": "%S", "MS": "%g", "US": "%f", "AM": "%p", "PM": "%p"},
@@ -24,12 +23,13 @@ _COMPUTED = {
 _WORDS = ("MONTH", "MON", "DAY", "DY", "AM", "PM")
 _PATTERNS = "|".join(sorted([*_CODES, *_COMPUTED], key=len, reverse=True))
 _PIECE = re.compile(rf'"([^"]*)"|(?i:(FM)?(?!SSSS)({_PATTERNS}))|([^A-Za-z"]|T(?=[Hh]))|(.)', re.DOTALL)
+_SLOTS = {"s": ("concat(", ")"), "I": ("quote_ident(", ")"), "L": ("coalesce(quote_literal(", "), 'NULL')")}
 _NUMBER = re.compile(r"(FM)?([90][90,G]*)(?:[.D]([90]+))?(%?)", re.IGNORECASE)
 
 
 def rewrite_formats(tokens: Sequence[Token]) -> Iterator[Edit]:
     for at, token in enumerate(tokens[:-1]):
-        if token.word not in FUNCTIONS or tokens[at + 1].text != "(" or (at and tokens[at - 1].text == "."):
+        if token.word not in _FUNCTIONS or tokens[at + 1].text != "(" or (at and tokens[at - 1].text == "."):
             continue
         end = closing(tokens, at + 1)
         arguments = list(split(tokens[at + 2 : end], ","))
@@ -41,6 +41,29 @@ def rewrite_formats(tokens: Sequence[Token]) -> Iterator[Edit]:
         opening, ending = _translate(token.word, value_of(pattern))
         yield Edit(token.start, tokens[at + 1].end, opening)
         yield Edit(arguments[0][-1].end, tokens[end].end, ending)
+
+
+def rewrite_templates(tokens: Sequence[Token]) -> Iterator[Edit]:
+    """DuckDB's format() fills in `{}`, and would return PostgreSQL's `%s` as it stands."""
+    for at, (name, bracket, template) in enumerate(zip(tokens, tokens[1:], tokens[2:])):
+        if (name.word, bracket.text, template.kind) != ("FORMAT", "(", "string_const") or "{" in template.text:
+            continue
+        slots = [slot for slot in re.findall(r"%(.?)", value_of(template)) if slot != "%"]
+        arguments = list(split(tokens[at + 2 : closing(tokens, at + 1)], ","))[1:]
+        if not (slots and arguments):
+            continue
+        if len(slots) != len(arguments) or not all(arguments) or set(slots) - set(_SLOTS):
+            raise unsupported("format() takes {} as in DuckDB, or one value for each %s, %I and %L.")
+        yield Edit(name.start, name.end, "printf")
+        yield Edit(
+            template.start, template.end, re.sub(r"%([IL%])", lambda m: "%%" if m[1] == "%" else "%s", template.text)
+        )
+        for slot, argument in zip(slots, arguments):
+            before, after = _SLOTS[slot]
+            yield from (
+                Edit(argument[0].start, argument[0].start, before),
+                Edit(argument[-1].end, argument[-1].end, after),
+            )
 
 
 def _translate(function: str, pattern: str) -> tuple[str, str]:

@@ -45,21 +45,21 @@ UNION ALL
 SELECT id, 'index', indexdef, columns FROM indexes JOIN pg_indexes
     ON (schemaname, tablename, indexname) = (schema, relation, name);
 
-CREATE MACRO plain_name(name) AS regexp_replace(lower(replace(name, '"', '')), '^(footsql\.)?main\.', 'public.');
+CREATE MACRO plain_name(name) AS regexp_replace(lower(replace(name::VARCHAR, '"', '')), '^(footsql\.)?main\.', 'public.');
 CREATE MACRO "to_regclass"(wanted) AS (
     SELECT min(_id) FROM footsql_pg.main.class_names
     WHERE footsql_pg.main.plain_name(wanted) IN (lower(_name), lower(_full_name), _id::VARCHAR)
 );
 CREATE MACRO "to_regtype"(wanted) AS (
     SELECT min(_id) FROM footsql_pg.main.type_titles
-    WHERE replace(lower(wanted), 'pg_catalog.', '') IN (_name, _title, _id::VARCHAR)
+    WHERE replace(lower(wanted::VARCHAR), 'pg_catalog.', '') IN (_name, _title, _id::VARCHAR)
 );
 CREATE MACRO regclass_id(wanted) AS
     coalesce(footsql_pg.main.to_regclass(wanted), error('Table with name ' || wanted || ' does not exist'));
 CREATE MACRO regtype_id(wanted) AS
     coalesce(footsql_pg.main.to_regtype(wanted), error('Type with name ' || wanted || ' does not exist'));
 CREATE MACRO regnamespace_id(wanted) AS coalesce(
-    (SELECT min(_id) FROM footsql_pg.main.schema_names WHERE _name = wanted),
+    (SELECT min(_id) FROM footsql_pg.main.schema_names WHERE wanted::VARCHAR IN (_name, _id::VARCHAR)),
     error('Schema with name ' || wanted || ' does not exist')
 );
 CREATE MACRO regclass_name(wanted) AS (
@@ -89,7 +89,7 @@ CREATE MACRO definition(wanted, sort) AS (
     SELECT min(_text) FROM footsql_pg.main.definitions WHERE _id = wanted AND _kind = sort
 );
 CREATE MACRO "pg_get_viewdef"(wanted, pretty := NULL) AS
-    footsql_pg.main.definition(footsql_pg.main.to_regclass(wanted::VARCHAR), 'view');
+    footsql_pg.main.definition(footsql_pg.main.to_regclass(wanted), 'view');
 CREATE MACRO "pg_get_constraintdef"(wanted, pretty := NULL) AS footsql_pg.main.definition(wanted, 'key');
 CREATE MACRO "pg_get_indexdef"(wanted, place := 0, pretty := NULL) AS (
     SELECT min(list_prepend(_text, _columns)) FROM footsql_pg.main.definitions WHERE _id = wanted AND _kind = 'index'

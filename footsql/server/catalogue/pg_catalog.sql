@@ -106,7 +106,10 @@ SELECT function_oid::UINTEGER AS oid, function_name AS proname, s.id AS pronames
        'f' AS prokind, function_type = 'table_macro' AS proretset, len(parameters)::SMALLINT AS pronargs,
        0::UINTEGER AS prorettype, parameters AS proargnames, macro_definition AS prosrc
 FROM duckdb_functions() JOIN schemas s USING (database_name, schema_name)
-WHERE NOT internal;
+WHERE NOT internal
+UNION ALL
+SELECT min(oid), typreceive, 11::UINTEGER, 10::UINTEGER, 'f', false, 1::SMALLINT, min(oid), NULL, typreceive
+FROM pg_type GROUP BY typreceive;
 
 CREATE VIEW pg_roles AS
 SELECT role_id(name) AS oid, name AS rolname, false AS rolsuper, true AS rolinherit, false AS rolcreaterole,
