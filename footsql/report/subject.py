@@ -134,7 +134,7 @@ class Subject:
     def given(self, at: Mapping[str, Any] | None) -> dict[str, str]:
         """The values that a user has fixed, by the model's spelling of their columns."""
         among = f"the columns that '{self.model.label}' reads"
-        return {spelled(column, self.columns, among): str(value) for column, value in (at or {}).items()}
+        return {spelled(column, self.columns, among): _text(value) for column, value in (at or {}).items()}
 
     def constants(self, values: Mapping[str, str], types: Mapping[str, Any] | None = None) -> dict[str, str]:
         """SQL for each value, in its column's type: that of `types`, or else of the model's rows."""
@@ -193,6 +193,10 @@ def groups_left_out(subjects: Sequence[Subject]) -> str | None:
         if count > len(subjects)
         else None
     )
+
+
+def _text(value: Any) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def held_at(values: Mapping[str, str]) -> str:

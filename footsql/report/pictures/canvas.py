@@ -57,7 +57,7 @@ class Canvas:
 
     def name_panels(self, names: Sequence[str]) -> None:
         for panel, name in zip(self.panels, names):
-            panel.set_title(words.shortened(name, 40), loc="left", fontsize=10.5, color=GREY)
+            panel.set_title(f"Model {words.shortened(name, 34)}", loc="left", fontsize=10.5, color=GREY)
 
     def legend(self, handles: Sequence[Any], labels: Sequence[str], **options: Any) -> None:
         """A key beneath the panels, where it can cover no data."""
@@ -118,7 +118,7 @@ def _style(panel: Axes) -> None:
     panel.grid(color=FAINT, linewidth=0.7)
     panel.set_axisbelow(True)
     for axis in (panel.xaxis, panel.yaxis):
-        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
         axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value)))
 
 

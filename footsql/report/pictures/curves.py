@@ -119,8 +119,8 @@ def _predictions(subject: Subject, rows: object, options: str = "") -> str:
 def _draw_bins(canvas: Canvas, panel: Axes, subject: Subject, x: Floats, y: Floats) -> Bins:
     bins = Bins.of(x, bin_count(len(x)))
     whiskers(panel, bins.mean(x), *bins.estimate(y, subject.model.confidence))
-    rows = f" from {counted(len(x), 'row')}" * (len(canvas.panels) == 1)
-    canvas.note(f"Each dot is the observed mean of a bin{rows}, with its {subject.interval}.")
+    rows = f"The {counted(len(x), 'row')} are binned. " * (len(canvas.panels) == 1)
+    canvas.note(f"{rows}A dot is a bin's observed mean, with its {subject.interval}.")
     return bins
 
 
@@ -156,7 +156,7 @@ def _mark_turns(canvas: Canvas, panel: Axes, subject: Subject, column: str, held
     if len(found) == 1:
         place = f"{found[0]['kind'].title()} at {words.amount(found[0]['estimate'], column)}"
         panel.set_title(place, loc="right", fontsize=10.5, color=INK)
-        panel.set_title(words.shortened(subject.title, 22), loc="left", fontsize=10.5, color=GREY)
+        panel.set_title(words.shortened(panel.get_title("left"), 24), loc="left", fontsize=10.5, color=GREY)
 
 
 def _draw_levels(canvas: Canvas, panel: Axes, subject: Subject, column: str) -> None:

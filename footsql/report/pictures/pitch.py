@@ -49,7 +49,7 @@ def pitch(
     if not levels or not 0 < levels[0] <= levels[-1] < 1:
         raise Error("The levels are chances between 0 and 1, such as 0.07,0.15,0.3.")
     canvas = Canvas("Chance of scoring (xG)", len(subjects), size=(5.2, 3.0 if len(subjects) == 1 else 2.5))
-    shades = [to_hex(SHADES(share)) for share in np.linspace(0.05, 0.9, len(levels))]
+    shades = [to_hex(SHADES(share)) for share in np.linspace(0.05, 1, len(levels))]
     for subject, panel in zip(subjects, canvas.panels):
         x, y, chance, held = _surface(subject, at)
         _draw_pitch(panel, LENGTH - x.min())
@@ -121,7 +121,8 @@ def shots(engine: Engine, rows: Source, subject: Subject | None) -> Canvas:
     drawn = np.random.default_rng(0).choice(near, min(len(near), _MOST_SHOTS), replace=False)
     sizes = np.where(known, _AREA * xg, 14)
     missed, goals = drawn[~is_goal[drawn]], drawn[is_goal[drawn]]
-    panel.scatter(y[missed], x[missed], sizes[missed], facecolors="none", edgecolors=BLUE, linewidths=0.6, alpha=0.55)
+    alpha = 0.55 if len(drawn) > _MOST_SHOTS / 3 else 0.9
+    panel.scatter(y[missed], x[missed], sizes[missed], facecolors="none", edgecolors=BLUE, linewidths=0.7, alpha=alpha)
     panel.scatter(y[goals], x[goals], sizes[goals], color=ORANGE, edgecolors="w", linewidths=0.4, alpha=0.85, zorder=3)
     keys = {"Goal": _key(40, ORANGE, ORANGE), "No goal": _key(40, "none", BLUE)}
     if known.any():

@@ -14,7 +14,7 @@ from footsql.stats.families import is_whole
 from footsql.stats.scores import wilson_interval
 
 MOST_DOTS = 5000
-SHADES = LinearSegmentedColormap.from_list("rows", ["#dcebf5", "#7db7dc", BLUE])
+SHADES = LinearSegmentedColormap.from_list("rows", ["#dcebf5", "#8fc2e3", "#2f8fc7"])
 
 
 def scatter(canvas: Canvas, panel: Axes, x: Floats, y: Floats, *, largest: float = 130, cells: int = 70) -> None:

@@ -31,8 +31,8 @@ def calibration(subjects: Sequence[Subject]) -> Canvas:
         else:
             response = words.name(subject.response.label)
             label(panel, f"Predicted {response}", f"Observed {response}")
-        rows = f" from {counted(n.sum(), 'row')}" * (len(subjects) == 1)
-        canvas.note(f"Each dot is a bin{rows}, with its {subject.interval}.")
+        rows = f"The {counted(n.sum(), 'row')} are binned. " * (len(subjects) == 1)
+        canvas.note(f"{rows}A dot is a bin, with its {subject.interval}.")
     canvas.note("A well-calibrated model follows the dashed line.")
     canvas.note(_which_rows(subjects))
     return canvas

@@ -1,0 +1,120 @@
+import html
+import math
+import re
+
+import pytest
+
+import footsql
+from footsql.models.registry import MODEL_TYPES
+from footsql.report import write_report
+
+
+@pytest.fixture
+def page(tmp_path):
+    """Write a report, and return its text and the titles of its pictures."""
+
+    def write(db, *models):
+        source = write_report(db, tmp_path / "report.html", models).read_text(encoding="utf-8")
+        text = html.unescape(re.sub(r"(?s)<style>.*</style>|<[^>]*>", "", source))
+        return " ".join(text.split()), [html.unescape(title) for title in re.findall(r'alt="(.*?)"', source)]
+
+    return write
+
+
+def test_real_data_gives_the_sentences_of_r(db, shared, page):
+    db.load_seasons(shared / "data/seasons/premier-league/season-2122.csv")
+    db.load_table("passes", shared / "data/other/team-passes-england.csv")
+    db.sql("""
+        CREATE MODEL goals USING ols('goals ~ fouls + shots + corners + shots_ot + cards') AS FROM match_totals;
+        CREATE MODEL by_passes USING poisson('goals ~ passes') AS FROM passes""")
+    text, _ = page(db)
+    assert "The variance is not constant, p = 0.037: try wls" in text
+    assert "Shots on target. One more goes with a rise of 0.32 in goals (95% interval: 0.26 to 0.37)." in text
+    assert "Fouls. No clear effect." in text
+    assert f"An increase of 100 goes with a rise of {100 * math.expm1(0.166091):.0f}% in goals" in text
+    assert "imulated" not in text
+
+
+def test_the_sample_is_called_simulated_and_its_truth_is_found(sample, page):
+    text, pictures = page(sample, "xg", "age_curve")
+    assert "This report has simulated data" in text and text.count("Simulated data") == 2
+    assert re.search(r"Header\. A yes rather than a no goes with a fall of [\d.]+ percentage points", text)
+    low, high = map(float, re.search(r"peaks at [\d.]+ years \(95% interval: ([\d.]+) to ([\d.]+)\)", text).groups())
+    assert low < 28 < high
+    assert {"Chance of scoring (xG)", "ROC curve", "Minutes by age"} <= set(pictures)
+
+
+@pytest.mark.parametrize(
+    ("fit", "sentence", "picture"),
+    [
+        ("negative_binomial('shots ~ log(passes)') AS FROM passes", "in shots, on average", "Shots by passes"),
+        ("quantile_regression('goals ~ passes', quantile := 0.9) AS FROM passes", "90% quantile", "Goals by passes"),
+        ("robust_regression('minutes ~ primary_position') AS FROM player_seasons", "GK rather than DF", "Coefficients"),
+        (
+            "ordered_logistic('points ~ shots_for') AS FROM team_matches",
+            "a higher level of points",
+            "Points by shots for",
+        ),
+        ("boosted('goals ~ passes + shots', trees := 5) AS FROM passes", "of their gain", "What the trees rely on"),
+        ("ols('minutes ~ player', ridge := 1) AS FROM player_seasons", "highest and lowest levels", "Coefficients"),
+        ("ols('goals ~ shots', group_by := ['team']) AS FROM passes", "the 6 largest of the 12 groups", "Coefficients"),
+        ("ols('goals ~ 1') AS FROM passes", "(Intercept)", "Residuals by fitted value"),
+        ("team_ratings() AS FROM matches", "Playing at home goes with a rise", "Attack and defence"),
+    ],
+    ids=lambda value: value.split("(")[0][:20],
+)
+def test_every_type_gets_sentences_and_a_picture(sample, page, fit, sentence, picture):
+    if fit.startswith("boosted"):
+        pytest.importorskip("xgboost")
+    sample.sql(f"CREATE OR REPLACE MODEL any_type USING {fit}")
+    text, pictures = page(sample, "any_type")
+    assert sentence in text and picture in pictures
+    assert not re.search(r"There is no \w+ picture", text)
+
+
+def test_a_plug_in_type_is_reported_even_when_it_is_not_loaded(db, page):
+    @footsql.model_type
+    def through_origin(x, y):
+        return footsql.Fit({"(Intercept)": 0, "x": y.sum() / x["x"].sum()}, {"tilt": 1.5}, link="identity")
+
+    try:
+        db.sql("CREATE MODEL m USING through_origin('y ~ x') AS SELECT i AS x, 2 * i AS y FROM range(30) t(i)")
+    finally:
+        del MODEL_TYPES["through_origin"]
+    text, pictures = page(db)
+    assert "a rise of 2.0 in y (no interval)" in text and "tilt: 1.5" in text
+    assert pictures == ["Y by x"] and "There is no residuals picture" in text
+
+
+def test_a_stale_model_keeps_what_needs_no_rows(db, page):
+    db.sql("""
+        CREATE TABLE t AS SELECT i AS x, 3 * i + i % 2 AS y FROM range(30) r(i);
+        CREATE MODEL m USING ols('y ~ x') AS FROM t;
+        DROP TABLE t""")
+    text, pictures = page(db)
+    assert "This model is stale" in text and "a rise of 3.0 in y" in text
+    assert pictures == ["Coefficients"]
+    with pytest.raises(footsql.Error, match="REFRESH MODEL m"):
+        footsql.report.plot(db, "fit", "m")
+
+
+def test_names_stay_text_and_the_page_needs_no_other_file(awkward, tmp_path):
+    source = write_report(awkward, tmp_path / "a.html", title="<u>&").read_text(encoding="utf-8")
+    assert not re.search("<(b|i|u|script|link)>", source)
+    assert "<title>&lt;u&gt;&amp;</title>" in source and "&lt;script&gt;x&lt;/script&gt; rather than" in source
+    assert {address[:5] for address in re.findall(r'(?:src|href)="(.*?)"', source)} == {"data:"}
+
+
+def test_mistakes_leave_an_earlier_report_alone(db, tmp_path):
+    (earlier := tmp_path / "a.html").write_text("earlier")
+    with pytest.raises(footsql.Error, match="no models"):
+        write_report(db, earlier)
+    db.sql("CREATE MODEL m USING ols('y ~ 1') AS SELECT range AS y FROM range(5)")
+    for path, models, message in [
+        (earlier, ["n"], "no model 'n'"),
+        (tmp_path / "no/a.html", [], "cannot be written"),
+        (tmp_path / "a.duckdb", [], r"\.html"),
+    ]:
+        with pytest.raises(footsql.Error, match=message):
+            write_report(db, path, models)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
