@@ -23,6 +23,8 @@ class Finder:
             raise ModelError(f"A fixture has '{home}' as both teams.", about=home)
         leagues, own = self.rated.leagues, [*self._leagues_of(home), *self._leagues_of(away)]
         named = [place for place, each in enumerate(leagues) if each.name == league]
+        if league and not named and leagues[0].name:
+            self.engine.note(f"The model has no matches of {league}, so those are forecast as if in the teams' league.")
         for place in named or own or ([0] if len(leagues) == 1 else []):
             first, second = self._team(home, place), self._team(away, place)
             if first is not None and second is not None:

@@ -23,7 +23,7 @@ TIER_GAP = (-0.25, 1.0)
 NEWCOMER_GAP = (-0.3, 5.0)
 LOWER_NEWCOMER_GAP = -0.05  # below the top division, some newcomers were relegated
 NEWCOMER_LIKENESS = 2.25  # newcomers differ less from each other than members do
-_PADDING = 3  # matches, so that no side is a newcomer just because its first match is a day late
+_PADDING = 3  # matches, so that a game in hand does not make a newcomer
 _LEAST_RIDGE = 1e-6  # settles only what no data can, such as the level that attack and defence share
 
 
@@ -93,9 +93,10 @@ def _memberships(matches: Matches, presence: Floats) -> tuple[Floats, Floats]:
     presence = np.pad(presence, ((0, 0), (0, leagues), (0, 0)))
     usual = np.where(presence.any(axis=2), presence.argmax(axis=2), np.append(first_league, np.arange(leagues)))
     is_usual = usual[:, :, None] == np.arange(leagues)
-    presence = presence + _PADDING * is_usual
+    # A team that has not played is wholly a newcomer, and so has no say in any other rating.
+    presence = presence + _PADDING * (is_usual & (presence > 0))
     fullest = np.take_along_axis(presence.max(axis=1), usual, axis=1)
-    member = presence / np.maximum(fullest, presence.sum(axis=2))[:, :, None]
+    member = presence / np.maximum(fullest, presence.sum(axis=2)).clip(min=1)[:, :, None]
     return member, is_usual * np.maximum(1 - member.sum(axis=2, keepdims=True), 0)
 
 
