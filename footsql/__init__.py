@@ -11,8 +11,22 @@ if TYPE_CHECKING:
     from footsql.models.fit import Fit
     from footsql.models.registry import model_type, table_function
     from footsql.models.saved import Model
+    from footsql.report import plot, write_report
 
-__all__ = ["Database", "Engine", "Error", "Fit", "Model", "Result", "Source", "connect", "model_type", "table_function"]
+__all__ = [
+    "Database",
+    "Engine",
+    "Error",
+    "Fit",
+    "Model",
+    "Result",
+    "Source",
+    "connect",
+    "model_type",
+    "plot",
+    "table_function",
+    "write_report",
+]
 
 # Imported on first use, so that `footsql --help` starts at once.
 _HOMES = {
@@ -25,6 +39,8 @@ _HOMES = {
     "Model": "footsql.models.saved",
     "model_type": "footsql.models.registry",
     "table_function": "footsql.models.registry",
+    "plot": "footsql.report",
+    "write_report": "footsql.report",
 }
 
 

@@ -42,3 +42,11 @@ def run(tmp_path):
         return done
 
     return command
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The folder in which `footsql demo` has run. Copy its database before opening it."""
+    folder = tmp_path_factory.mktemp("demo")
+    subprocess.run([sys.executable, "-m", "footsql", "demo"], cwd=folder, check=True, capture_output=True)
+    return folder

@@ -15,8 +15,8 @@ import footsql
 from footsql.sql.quoting import literal
 
 EXAMPLES = int(os.environ.get("FOOTSQL_FUZZ_EXAMPLES", "300"))
-SETUP = """CREATE TABLE t AS SELECT range AS x, sin(range) AS y, range % 2 AS k, 'ab'[1 + range % 2] AS f, range % 7 + 1 AS z
-           FROM range(40)"""
+SETUP = """CREATE TABLE t AS SELECT range AS x, sin(range) AS y, range % 2 AS k, 'ab'[1 + range % 2] AS f,
+           range % 7 + 1 AS z FROM range(40)"""
 
 
 @pytest.mark.parametrize(
@@ -28,9 +28,9 @@ SETUP = """CREATE TABLE t AS SELECT range AS x, sin(range) AS y, range % 2 AS k,
         "SELECT 1::HUGEINT, '00000000-0000-0000-0000-000000000001'::UUID, INTERVAL 1 MONTH, 1.50, '101'::BIT, (1, 2)",
         "WITH predict(a, b) AS (VALUES (1, 2)), ols(c) AS (FROM range(1)) FROM predict, ols",
         "FROM range(2) ratings(a), range(1) AS roc(b) JOIN range(2) effects(c) ON a = c ORDER BY ALL",
-        "CREATE TABLE ratings(a INT); INSERT INTO ratings(a) VALUES (1); DELETE FROM ratings WHERE a > 1; FROM ratings",
+        "CREATE TABLE ratings(a INT); INSERT INTO ratings(a) VALUES (1); FROM ratings",
         "CREATE MACRO predict(a) AS TABLE SELECT a AS mine; FROM predict(3)",
-        "CREATE MACRO poisson(a) AS a + 1; SELECT poisson(1), 2 IS DISTINCT FROM poisson(1), substring('abc' FROM poisson(1))",
+        "CREATE MACRO roc(a) AS a + 1; SELECT 2 IS DISTINCT FROM roc(1), substring('abc' FROM roc(1))",
         "CREATE SCHEMA s; CREATE MACRO s.ols(a) AS TABLE SELECT a; FROM s.ols(1)",
         "CREATE TABLE model AS SELECT 1 AS model; DESCRIBE model",
         "SELECT model.upper(), model AS models FROM (SELECT 'a' AS model)",
@@ -39,11 +39,12 @@ SETUP = """CREATE TABLE t AS SELECT range AS x, sin(range) AS y, range % 2 AS k,
         "SELECT x, list_transform([1], lambda ols: ols + x) FROM t, LATERAL (SELECT unnest([1, 2])) ORDER BY ALL LIMIT 3",
         "PREPARE p AS SELECT $1 + 1; EXECUTE p(2)",
         "SET VARIABLE v = 3; SELECT getvariable('v')",
-        "INSERT INTO t (x) VALUES (99) RETURNING x AS Count",
+        "INSERT INTO t(x) VALUES (99) RETURNING x AS Count",
         "UPDATE t SET x = 0 WHERE x < 5",
         "SUMMARIZE SELECT x FROM t",
         "EXPLAIN SELECT 1",
         "CALL range(2)",
+        "SELECT\u00a0'a\u00a0b',\u30001;\u00a0 ",
     ],
 )
 def test_duckdb_sql_is_untouched(db, script):

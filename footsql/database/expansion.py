@@ -1,5 +1,9 @@
 """Replaces the calls of footsql's table functions in a statement with SQL that DuckDB can run."""
 
+import re
+
+import duckdb
+
 from footsql.engine import Engine
 from footsql.errors import ModelError
 from footsql.models.known import find
@@ -7,8 +11,6 @@ from footsql.models.registry import ModelType, TableFunction
 from footsql.sql.calls import Call, read_call, table_calls
 from footsql.sql.quoting import identifier
 from footsql.sql.tokens import Edit, splice, tokenize
-
-_duckdb_functions: set[str] = set()  # those seen so far; they are the same in every database
 
 
 def our_calls(engine: Engine, text: str) -> list[tuple[Call, ModelType | TableFunction]]:
@@ -23,14 +25,12 @@ def our_calls(engine: Engine, text: str) -> list[tuple[Call, ModelType | TableFu
 
 
 def _is_in_catalogue(engine: Engine, name: str) -> bool:
-    if name in _duckdb_functions:
-        return True
-    # Models' own macros are always called with their schema.
-    query = "SELECT internal FROM duckdb_functions() WHERE lower(function_name) = ? AND schema_name <> 'model'"
-    found = engine.execute(query, [name])
-    if (True,) in found:
-        _duckdb_functions.add(name)
-    return bool(found)
+    """Ask the binder, as listing the catalogue takes 15 ms and more. The query never binds, so nothing runs."""
+    try:
+        engine.connection.sql(f'SELECT "footsql probe"() FROM {identifier(name)}("footsql probe"())')
+    except duckdb.Error as error:
+        return not re.search(rf'Table Function with name "?{re.escape(name)}"? does not exist', str(error))
+    return True
 
 
 def expand(engine: Engine, text: str) -> str:

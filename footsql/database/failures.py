@@ -28,7 +28,7 @@ def plain_errors(statement: Statement | None = None) -> Iterator[None]:
         except MemoryError:
             raise Error("Out of memory. Use fewer rows, terms or groups.") from None
         except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):  # DuckDB's wrapping of Ctrl-C
+            if str(error) == "Query interrupted":  # DuckDB's wrapping of Ctrl-C
                 raise KeyboardInterrupt from None
             raise
     except Error as error:

@@ -88,14 +88,13 @@ def bind_formula(
         for index in members:
             if not variables[index].is_factor:
                 continue
-            # R's rule: a factor drops its first level if the term without it is in the model already. A shrunk one
-            # drops none, so that no level is favoured for coming first in the alphabet.
+            # R's rule: a factor drops its first level if the term without it is in the model already, but the first
+            # factor stands in for a missing intercept. A shrunk one drops none, so that no level is favoured.
             rest = term - {keys[index]}
-            if shrunk[position] or (rest and not any(rest <= earlier for earlier in chosen[:position])):
+            has_margin = not rest or any(rest <= earlier for earlier in chosen[:position])
+            if owes_intercept or shrunk[position] or not has_margin:
                 all_levels.append(index)
-            elif owes_intercept:
-                all_levels.append(index)
-                owes_intercept = False
+            owes_intercept = False
         terms.append(Term(labels[position], members, tuple(all_levels), shrunk[position]))
     return Formula(response, variables, terms, [bound[key] for key in bound if key in offsets])
 

@@ -65,17 +65,23 @@ class Model:
     def design(self) -> Design:
         return Design.from_json(self.details["design"])
 
+    @property
+    def intervals(self) -> list[str]:
+        """The kinds of interval that `predict` can give."""
+        needs = {"confidence": ["bounds"], "prediction": ["bounds", "noise"]}
+        return [kind for kind, parts in needs.items() if all(self.details[part] for part in parts)]
+
     def stored(self, table: str) -> str:
         """SQL for this version's rows of `coefficients`, `diagnostics` or `notes`."""
         return f"(FROM model_store.{table} WHERE model = {literal(self.name)} AND version = {self.version})"
 
-    def macro(self, part: str = "", *, follows_refit: bool = False) -> str:
+    def macro(self, *, follows_refit: bool = False) -> str:
         """The name of the macro that scores a row."""
-        if "" not in self.details["macros"]:
+        if not self.details["predicts"]:
             raise ModelError(
                 f"'{self.label}' cannot predict, as its type, {self.model_type}, gives no SQL.", about=self.name
             )
-        return macro_name(self.name, None if follows_refit and not self.pinned else self.version, part)
+        return macro_name(self.name, None if follows_refit and not self.pinned else self.version)
 
     @cached_property
     def metrics(self) -> dict[str | None, dict[str, float]]:

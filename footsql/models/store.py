@@ -18,15 +18,17 @@ from footsql.sql.quoting import identifier, literal
 from footsql.sql.tokens import tokenize
 
 _TABLES = ("versions", "coefficients", "diagnostics", "notes")
-# A model has up to three macros: its prediction, and two for intervals.
-_PARAMETERS = {"": ROW, "bounds": f"{ROW}, noise", "noise": ROW}
+_INTERVAL_PARAMETERS = {"bounds": f"{ROW}, noise", "noise": ROW}
 
 
-def macro_name(model: str, version: int | None = None, part: str = "") -> str:
-    """A macro of one version or, with no version, the one that follows a refit."""
-    if part:
-        return "model_store." + identifier(f"{model}@{version or ''} {part}")
+def macro_name(model: str, version: int | None = None) -> str:
+    """The prediction of one version or, with no version, the one that follows a refit."""
     return f"model.{identifier(f'{model}@{version}' if version else model)}"
+
+
+def interval_macro(model: str, part: str) -> str:
+    """Only the current version has these as macros. They are long, and DuckDB reads every macro on opening."""
+    return f"model_store.{identifier(f'{model}@{part}')}"
 
 
 def save(engine: Engine, name: str, query: str, fitted: Fitted) -> int:
@@ -35,12 +37,12 @@ def save(engine: Engine, name: str, query: str, fitted: Fitted) -> int:
         latest = "SELECT any_value(model), max(version) FROM model_store.versions WHERE lower(model) = lower(?)"
         known_as, previous = engine.execute(latest, [name])[0]
         name, version = known_as or name, (previous or 0) + 1
-        parts = _save_macros(engine, name, version, fitted)
+        macros = _save_macros(engine, name, version, fitted)
         recipe = fitted.recipe
         row = [name, version, recipe.kind.name, recipe.formula, _json(recipe.options), query]
         row += [datetime.datetime.now(datetime.UTC).replace(tzinfo=None)]
         row += [int(sum(fit.metrics["n"] for fit in fitted.fits if fit)), readable(fitted)]
-        row += [fitted.training.frame.fingerprint, _json(_details(fitted, parts))]
+        row += [fitted.training.frame.fingerprint, _json(_details(fitted, macros))]
         engine.execute(f"INSERT INTO model_store.versions VALUES ({', '.join('?' * len(row))})", row)
         coefficients = (
             f"({results.coefficient_rows(engine, fitted)}) POSITIONAL JOIN ({results.root_rows(engine, fitted)})"
@@ -54,7 +56,7 @@ def save(engine: Engine, name: str, query: str, fitted: Fitted) -> int:
     return version
 
 
-def _save_macros(engine: Engine, name: str, version: int, fitted: Fitted) -> list[str]:
+def _save_macros(engine: Engine, name: str, version: int, fitted: Fitted) -> dict[str, Any]:
     numbers = count(1)
 
     def place(query: str) -> str:
@@ -65,26 +67,24 @@ def _save_macros(engine: Engine, name: str, version: int, fitted: Fitted) -> lis
     equation = Equation(engine, fitted, place)
     stored = f"model_store.coefficients WHERE model = {literal(name)} AND version = {version}"
     confidence = float(fitted.recipe.options.get("confidence", CONFIDENCE))
-    bodies = {"": equation.prediction(), "bounds": equation.bounds(confidence, stored), "noise": equation.noise()}
-    for part, body in bodies.items():
-        current, this = (f"{macro_name(name, number, part)}({_PARAMETERS[part]})" for number in (None, version))
-        if body is None:
-            engine.execute(f"DROP MACRO IF EXISTS {macro_name(name, None, part)}")
-        else:
-            # The prediction stands alone, so that it also works in a database that is attached under another name.
-            engine.execute(
-                f"CREATE MACRO {this} AS {body}\n; CREATE OR REPLACE MACRO {current} AS {this if part else body}"
-            )
-    return [part for part, body in bodies.items() if body is not None]
+    prediction = equation.prediction()
+    intervals = {"bounds": equation.bounds(confidence, stored), "noise": equation.noise()}
+    macros = [(macro_name(name, version), ROW, prediction), (macro_name(name), ROW, prediction)]
+    macros += [(interval_macro(name, part), _INTERVAL_PARAMETERS[part], body) for part, body in intervals.items()]
+    for macro, parameters, body in macros:
+        create = f"CREATE OR REPLACE MACRO {macro}({parameters}) AS {body}"
+        engine.execute(create if body else f"DROP MACRO IF EXISTS {macro}")
+    return {"predicts": prediction is not None, **intervals}
 
 
-def _details(fitted: Fitted, macros: list[str]) -> dict[str, Any]:
+def _details(fitted: Fitted, macros: dict[str, Any]) -> dict[str, Any]:
     frame = fitted.training.frame
     return {
         "design": fitted.design.to_json(),
         "link": fitted.first.link,
         "is_equation": fitted.first.sql is None,
-        "macros": macros,
+        **macros,
+        "macros": [part for part, has in {"": macros["predicts"], **macros}.items() if has],
         "ranges": {
             each.label: span for each in frame.spec.ranged if all(map(math.isfinite, span := frame.ranges[key(each)]))
         },

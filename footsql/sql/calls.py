@@ -17,6 +17,7 @@ _ENDS_A_TABLE = {
     *("ON", "LEFT", "RIGHT", "FULL", "INNER", "CROSS", "NATURAL", "ASOF", "POSITIONAL", "SEMI", "ANTI"),
     *("OFFSET", "FETCH", "TABLESAMPLE", "WHEN"),
 }
+_TAKE_FROM = {"EXTRACT", "SUBSTRING", "TRIM", "OVERLAY"}  # as in extract(year FROM day)
 # Keywords that a bracket may follow, where a table could also start.
 _NOT_FUNCTIONS = _BEFORE_A_TABLE | _AFTER_THE_TABLES | {"SAMPLE", "TABLE", "DESCRIBE", "SUMMARIZE", "KEY"}
 
@@ -48,6 +49,7 @@ class _Level:
     with_end: int | None = None
     in_with: bool = False
     is_cte_body: bool = False
+    is_value: bool = False
 
 
 def read_call(text: str, tokens: Sequence[Token], at: int, scopes: tuple[str, ...] = ()) -> tuple[Call, int]:
@@ -76,13 +78,13 @@ def table_calls(text: str, tokens: Sequence[Token]) -> Iterator[tuple[str, int, 
     for index, token in enumerate(tokens[:-1]):
         level, word = levels[-1], token.word
         before = tokens[index - 1].word if index else ""
-        if before == ".":
-            word = ""  # `t.order` is a column
+        if token.is_name and (before == "." or (word == "FROM" and (before == "DISTINCT" or level.is_value))):
+            word = ""  # not the start of a clause, as in `t.order` or `a IS DISTINCT FROM b`
         if expects_table and token.is_name and tokens[index + 1].text == "(" and word not in _NOT_FUNCTIONS:
             yield token.name.lower(), index, _scopes(text, levels)
         if word in OPENERS:
             is_cte_body = level.in_with and before in ("AS", "MATERIALIZED")
-            levels.append(_Level(in_from=expects_table, is_cte_body=is_cte_body))
+            levels.append(_Level(in_from=expects_table, is_cte_body=is_cte_body, is_value=before in _TAKE_FROM))
             continue
         if word in CLOSERS and len(levels) > 1:
             if levels.pop().is_cte_body:
@@ -90,11 +92,11 @@ def table_calls(text: str, tokens: Sequence[Token]) -> Iterator[tuple[str, int, 
                 levels[-1].in_with = tokens[index + 1].text == ","
         elif word == "WITH" and tokens[index + 1].word not in ("TIME", "ORDINALITY"):
             level.with_start, level.with_end, level.in_with, level.in_from = token.start, None, True, False
-        elif word == "FROM" and before != "DISTINCT":
+        elif word == "FROM":
             level.in_from = True
         elif word in _AFTER_THE_TABLES and word != "WITH":
             level.in_from = False
-        starts_table = word in _BEFORE_A_TABLE and before != "DISTINCT" and not (word == "USING" and level.in_from)
+        starts_table = word in _BEFORE_A_TABLE and not (word == "USING" and level.in_from)
         expects_table = starts_table or (level.in_from and word in (",", ":"))
 
 

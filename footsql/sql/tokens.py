@@ -8,6 +8,8 @@ import duckdb
 from footsql.errors import SQLError
 
 OPENERS, CLOSERS = ("(", "[", "{"), (")", "]", "}")
+# SQL pasted from a web page has these. DuckDB's parser takes them for spaces, but its lexer alone does not.
+_WIDE_SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x2010), 0x202F, 0x205F, 0x2060, 0x3000, 0xFEFF], " ")
 
 
 class Token(NamedTuple):
@@ -38,18 +40,19 @@ def tokenize(text: str) -> list[Token]:
     """Return the tokens of `text`, less comments. Offsets count characters."""
     if "\0" in text:
         raise SQLError("The SQL holds a NUL character. Remove it.", offset=text.index("\0"))
+    spaced = text if text.isascii() else text.translate(_WIDE_SPACES)
     try:
-        data = text.encode()
+        data = spaced.encode()
     except UnicodeEncodeError as error:
         raise SQLError("The SQL is not valid Unicode. Save it as UTF-8.") from error
-    found = duckdb.tokenize(text)
+    found = duckdb.tokenize(spaced)
     ends = [start for start, _ in found[1:]] + [len(data)]
     position = len(data[: found[0][0]].decode()) if found else 0
     tokens = []
     for (start, kind), end in zip(found, ends):
         piece = data[start:end].decode()
         if kind != duckdb.token_type.comment:
-            tokens.append(Token(kind.name, piece.rstrip(), position))
+            tokens.append(Token(kind.name, text[position : position + len(piece.rstrip(" \t\n\r\f\v"))], position))
         position += len(piece)
     return tokens
 

@@ -76,7 +76,8 @@ def test_plain_duckdb_scores_without_footsql(tmp_path, simulated):
         db.sql("""CREATE TABLE t AS FROM frame;
                   CREATE MODEL xg USING logistic('scored ~ ns(x, 3) + foot') AS FROM t;
                   CREATE MODEL by_league USING logistic('scored ~ x + foot', group_by := 'league') AS FROM t""")
-    script = f"import duckdb, sys; print(*duckdb.connect(sys.argv[1]).sql({totals!r}).fetchall()[0], 'footsql' in sys.modules)"
+    script = f"import duckdb, sys; print(*duckdb.connect(sys.argv[1]).sql({totals!r}).fetchall()[0])"
+    script += "; print('footsql' in sys.modules)"
     *sums, imported = subprocess.check_output([sys.executable, "-c", script, path], text=True).split()
     # With an intercept, a logistic model's predictions add up to the goals scored.
     assert list(map(float, sums)) == pytest.approx([simulated().scored.sum()] * 2)

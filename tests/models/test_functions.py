@@ -76,9 +76,7 @@ def test_compare_models_tests_only_nested_fits_and_like_likelihoods(db, rows):
 
 
 def test_effects_match_statsmodels(db, rows):
-    db.sql(
-        "CREATE MODEL m USING logistic('scored ~ x + z + (w > 1) + left_foot') AS SELECT *, foot = 'left' AS left_foot FROM t"
-    )
+    db.sql("CREATE MODEL m USING logistic('scored ~ x + z + (w > 1) + lefty') AS FROM t SELECT *, foot = 'left' lefty")
     columns = rows[["x", "z"]].assign(heavy=rows.w > 1, left=rows.foot == "left").astype(float)
     expected = sm.Logit(rows.scored, sm.add_constant(columns)).fit(disp=False)
     margins = expected.get_margeff(dummy=True)
@@ -105,7 +103,8 @@ def test_marginal_effects_go_through_every_term(db, rows):
 
 def test_turning_point_has_fiellers_interval(db, rows):
     db.sql(
-        "CREATE MODEL m USING ols('y ~ x + z + z^2') AS FROM t; CREATE MODEL flipped USING ols('-y ~ x + poly(z, 2)') AS FROM t"
+        "CREATE MODEL m USING ols('y ~ x + z + z^2') AS FROM t;"
+        " CREATE MODEL flipped USING ols('-y ~ x + poly(z, 2)') AS FROM t"
     )
     fit = smf.ols("y ~ x + z + I(z**2)", rows).fit()
     for model, expected in (("m", "peak"), ("flipped", "trough")):

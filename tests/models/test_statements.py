@@ -8,8 +8,9 @@ pytestmark = pytest.mark.usefixtures("rows")
 SLOPE = "SELECT estimate FROM model_coefficients WHERE term = 'x'"
 
 
-def test_a_refit_is_a_new_version_that_views_follow(db):
-    db.sql("CREATE MODEL Xg USING ols('y ~ x') AS FROM t")
+@pytest.mark.parametrize("options", ["", ", group_by := 'x > -9'"])
+def test_a_refit_is_a_new_version_that_views_follow(db, options):
+    db.sql(f"CREATE MODEL Xg USING wls('y ~ x + foot'{options}) AS FROM t")
     db.sql("CREATE VIEW latest AS FROM predict('xg', t, interval := 'prediction')")
     db.sql("CREATE VIEW pinned AS FROM predict('xg@1', t, interval := 'prediction')")
     sums = "SELECT sum(predicted), sum(predicted_high) FROM {}"
@@ -28,7 +29,7 @@ def test_a_refit_is_a_new_version_that_views_follow(db):
 def test_a_failed_refit_leaves_the_old_model(db):
     db.sql("CREATE MODEL m USING ols('y ~ x') AS FROM t")
     before = db.sql(f"SELECT ({SLOPE}), sum(model.m(t)), (SELECT version FROM models) FROM t")
-    db.sql('CREATE MACRO model_store."m@2 noise"(r) AS 0')  # so the next save fails halfway
+    db.sql("ALTER TABLE model_store.diagnostics RENAME TO elsewhere")  # so the next save fails halfway
     for statement in ("REFRESH MODEL m", "CREATE OR REPLACE MODEL m USING poisson('y ~ x') AS FROM t"):
         with pytest.raises(footsql.Error):
             db.sql(statement)
@@ -75,6 +76,7 @@ def test_a_model_may_be_named_like_a_function(db, rows, name):
         "SELECT b FROM OLS(formula := 'y ~ x', source := t) AS c(g, a, b) WHERE a = 'x'",
         "SELECT c.estimate FROM (SELECT 'x' AS term) AS w JOIN ols('y ~ x', t) c USING (term)",
         "SELECT estimate FROM range(1), ols('y ~ x', t) WHERE term = 'x'",
+        "SELECT estimate FROM\u00a0ols('y\u00a0~\u00a0x',\u00a0t) WHERE term = 'x'",
         "SELECT c.estimate FROM c: ols('y ~ x', t) WHERE term = 'x'",
         "SELECT (SELECT estimate FROM ols('y' || ' ~ x', (SELECT * FROM t -- all\n)) WHERE term = 'x')",
         "WITH a AS (FROM t), b AS (FROM a) SELECT estimate FROM ols('y ~ x', b) WHERE term = 'x'",

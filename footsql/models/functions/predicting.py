@@ -10,6 +10,7 @@ from footsql.models.functions.sources import ALIAS, as_rows, check_columns, pred
 from footsql.models.lookups import total
 from footsql.models.registry import table_function
 from footsql.models.saved import Model
+from footsql.models.store import interval_macro
 from footsql.sql.quoting import identifier, literal
 
 
@@ -18,33 +19,44 @@ def predict(
     engine: Engine, model: Model, source: Source, *, interval: str | None = None, name: str = "predicted"
 ) -> str:
     """The source's rows with the model's prediction and, if asked, its confidence or prediction interval."""
-    added = {name: f"{model.macro(follows_refit=True)}({ALIAS})"}
-    needed = predictors(model)
+    needed, added = predictors(model), [name]
     if interval is not None:
-        bounds = _bounds(model, interval)
-        added |= {f"{name}_low": f"{bounds}['low']", f"{name}_high": f"{bounds}['high']"}
+        _check_interval(model, interval)
+        added += [f"{name}_low", f"{name}_high"]
         weights = model.design.spec.weights
         needed += [weights] if weights and interval == "prediction" else []
+    macro = model.macro(follows_refit=True)
     check_columns(engine, model, source, needed, added, "Give the prediction another name, as in name := 'xg'.")
     if not engine.is_stored:
         _note_extrapolation(engine, model, source)
-    columns = ", ".join(f"{sql} AS {identifier(column)}" for column, sql in added.items())
-    return f"SELECT *, {columns} FROM {source} AS {ALIAS}"
+    predicted, *ends = map(identifier, added)
+    if interval is None:
+        return f"SELECT *, {macro}({ALIAS}) AS {predicted} FROM {source} AS {ALIAS}"
+    bounds, noise = model.details["bounds"], model.details["noise"]
+    if not model.pinned:
+        bounds, noise = (
+            f"{interval_macro(model.name, 'bounds')}({ROW}, noise)",
+            f"{interval_macro(model.name, 'noise')}({ROW})",
+        )
+    return f"""
+        SELECT {ROW}.*, {macro}({ROW}) AS {predicted}, bounds.low AS {ends[0]}, bounds.high AS {ends[1]}
+        FROM (
+            SELECT {ROW}, {bounds} AS bounds
+            FROM (SELECT {ROW}, {noise if interval == "prediction" else 0} AS noise FROM {as_rows(source)})
+        )"""
 
 
-def _bounds(model: Model, interval: str) -> str:
+def _check_interval(model: Model, interval: str) -> None:
     if interval not in ("confidence", "prediction"):
         raise ModelError(f"interval must be 'confidence' or 'prediction', not '{interval}'.", about="interval")
-    if "bounds" not in model.details["macros"]:
+    if not model.intervals:
         raise ModelError(f"A {model.model_type} model gives no intervals. Leave interval out.", about="interval")
-    if interval == "prediction" and "noise" not in model.details["macros"]:
+    if interval not in model.intervals:
         raise ModelError(
             f"A prediction interval needs normal errors, which a {model.model_type} model does not have. "
             "Use interval := 'confidence' for the mean.",
             about="interval",
         )
-    noise = f"{model.macro('noise', follows_refit=True)}({ALIAS})" if interval == "prediction" else "0"
-    return f"{model.macro('bounds', follows_refit=True)}({ALIAS}, {noise})"
 
 
 def _note_extrapolation(engine: Engine, model: Model, source: Source) -> None:

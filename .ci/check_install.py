@@ -1,0 +1,40 @@
+"""Installs footsql in a clean environment outside the checkout, and runs `footsql demo` and `footsql serve`.
+
+The argument is anything that pip takes, such as a wheel or a git URL.
+"""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import psycopg
+
+
+def check(requirement: str, folder: Path) -> None:
+    scripts = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
+    subprocess.run(["uv", "venv", "-q", "--python", sys.executable, "venv"], cwd=folder, check=True)
+    subprocess.run(["uv", "pip", "install", "-q", "--python", "venv", requirement], cwd=folder, check=True)
+    subprocess.run([scripts / "footsql", "demo"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [str(scripts / "footsql"), "--db", "footsql-demo.duckdb", "serve", "--port", str(port)]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
+        try:
+            assert server.stdout is not None
+            address = next(found[0] for line in server.stdout if (found := re.search(r"postgresql://\S+", line)))
+            with psycopg.connect(address, connect_timeout=30) as connection:
+                connection.execute("CREATE MODEL check_ratings USING team_ratings() AS FROM matches")
+                teams = connection.execute("SELECT * FROM ratings('check_ratings')").fetchall()
+            assert len(teams) >= 12, teams
+        finally:
+            server.terminate()
+    print(f"{requirement}: the demo ran, and the server rated {len(teams)} teams.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        check(sys.argv[1], Path(scratch))

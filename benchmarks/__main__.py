@@ -1,0 +1,28 @@
+"""Runs the benchmarks and prints their tables: `python -m benchmarks [NAME...]`."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import fits, jobs, scale, width
+from benchmarks.race import Race
+
+RACES = [fits.large_fits, fits.many_fits, fits.many_levels, jobs.backtest, jobs.cold_command, jobs.loading]
+RACES += [fits.scoring, jobs.over_the_wire]
+BENCHMARKS = {each.__name__: each for each in [*RACES, scale.scale, width.width]}
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - BENCHMARKS.keys():
+        sys.exit(f"There is no {', '.join(unknown)}. The benchmarks are: {', '.join(BENCHMARKS)}.")
+    header = "| job | footsql, s | peers, s | fastest peer / footsql |\n| --- | --- | --- | --- |\n"
+    for name in names or BENCHMARKS:
+        print(end="" if BENCHMARKS[name] in RACES else "\n")
+        with tempfile.TemporaryDirectory() as folder:
+            for result in BENCHMARKS[name](Path(folder)):
+                print(header + result.row() if isinstance(result, Race) else result, flush=True)
+                header = ""
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

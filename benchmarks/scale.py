@@ -1,0 +1,32 @@
+"""A logistic fit from Parquet at 1M to 100M rows, each in a process of its own. Needs about 12 GB of scratch disk."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+
+from benchmarks.fits import TERMS, X
+
+
+def scale(folder: Path) -> Iterator[str]:
+    yield "| rows | seconds | peak memory, GB |\n| --- | --- | --- |"
+    columns = ", ".join(f"(random() * 4 - 2)::FLOAT AS {name}" for name in X)
+    for rows in (1_000_000, 10_000_000, 30_000_000, 100_000_000):
+        file = folder / "rows.parquet"
+        shots = f"SELECT *, random() < 1 / (1 + exp(1 - x0 / 2)) AS scored FROM (SELECT {columns} FROM range({rows}))"
+        duckdb.connect().sql(shots).write_parquet(str(file))
+        sql = f"CREATE MODEL m USING logistic('scored ~ {TERMS}') AS FROM '{file}'"
+        sql += "; SELECT estimate FROM model_coefficients WHERE term = 'x0'"
+        start = time.perf_counter()
+        command = [sys.executable, "-m", "footsql", "--db", str(folder / f"{rows}.duckdb"), "sql", sql]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+            assert process.stdout is not None
+            slope = float(process.stdout.read().split()[-1])
+            peak = os.wait4(process.pid, 0)[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        if abs(slope - 0.5) > 0.02:
+            sys.exit(f"The slope should be near 0.5, but is {slope}.")
+        yield f"| {rows:,} | {time.perf_counter() - start:.3g} | {peak / 1e9:.2f} |"

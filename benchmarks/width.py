@@ -1,0 +1,112 @@
+"""Every other function and command, through each door, on one season and on ten times a large club's data."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import psycopg
+
+import footsql
+from benchmarks import wire
+from benchmarks.jobs import FORMULA, seasons_folder
+from benchmarks.race import timed
+
+XG = "'is_goal ~ angle * distance + is_header + is_counter'"
+SHOTS = "(FROM shot_features WHERE NOT is_penalty)"
+SPLINES = "'is_goal ~ ns(angle, 4) + ns(distance, 4)'"
+SHRUNK = "ridge := 20, ridge_terms := 'player'"
+BY_SEASON = f"'{FORMULA}', group_by := ['league', 'season']"
+STATEMENTS = {
+    "a plain query": "SELECT count(*) FROM matches",
+    "`league_table`": "FROM league_table",
+    "`team_matches`": "SELECT max(COLUMNS(*)) FROM team_matches",
+    "`shot_features`": "SELECT player, count(*), avg(distance) FROM shot_features GROUP BY player",
+    "`logistic`": f"CREATE OR REPLACE MODEL xg USING logistic({XG}) AS {SHOTS}",
+    "`logistic`, splines, clustered": f"FROM logistic({SPLINES}, {SHOTS}, cluster := 'match_id')",
+    "`logistic`, shrunk players": f"FROM logistic('is_goal ~ angle + player', {SHOTS}, {SHRUNK})",
+    "`wls` by season": f"CREATE OR REPLACE MODEL goals USING wls({BY_SEASON}) AS FROM match_totals",
+    "`negative_binomial`": "FROM negative_binomial('shots ~ corners + fouls', match_totals)",
+    "`quantile_regression`": "FROM quantile_regression('shots ~ corners + fouls', match_totals)",
+    "`robust_regression`": "FROM robust_regression('shots ~ corners + fouls', match_totals)",
+    "`ordered_logistic`": "FROM ordered_logistic('points ~ is_home + shots_for', team_matches)",
+    "`boosted`": f"CREATE OR REPLACE MODEL trees USING boosted('is_goal ~ angle + distance + is_header') AS {SHOTS}",
+    "`predict`, trees": f"SELECT sum(predicted) FROM predict('trees', {SHOTS})",
+    "`predict`, interval": f"SELECT sum(predicted_high) FROM predict('xg', {SHOTS}, interval := 'confidence')",
+    "`predict`, groups": "SELECT max(COLUMNS(*)) FROM predict('goals', match_totals, interval := 'prediction')",
+    "`contributions`": f"SELECT term, avg(contribution) FROM contributions('xg', {SHOTS}) GROUP BY term",
+    "`residuals`": "SELECT max(cooks_distance) FROM residuals('xg')",
+    "`residual_tests`": "FROM residual_tests('goals', order_by := 'match_date')",
+    "`evaluate`": f"FROM evaluate('xg', {SHOTS})",
+    "`cross_validate`": "FROM cross_validate('xg')",
+    "`calibration`, `roc`": f"FROM calibration('xg', {SHOTS}), (SELECT count(*) FROM roc('xg', {SHOTS}))",
+    "`compare_models`": "FROM compare_models('xg@1', 'xg')",
+    "`effects`": "FROM effects('xg')",
+    "`turning_point`": "FROM turning_point('xg', 'distance', at := {'angle': 0.4})",
+    "`team_ratings`": "CREATE OR REPLACE MODEL teams USING team_ratings() AS FROM matches",
+    "`ratings`": "FROM ratings('teams')",
+    "`forecast`": "FROM forecast('teams', (FROM matches WHERE league = 'E0' AND season = '2017-18'))",
+    "`backtest`": "SELECT avg(rps) FROM backtest('teams', since := (SELECT max(match_date) - 200 FROM matches))",
+    "`simulate_season`": "FROM simulate_season('teams', 'E0', '2017-18', as_of := DATE '2018-01-01')",
+    "`expected_points`": "SELECT count(*) FROM expected_points('xg', shot_features)",
+    "`SHOW MODELS`": "SHOW MODELS",
+}
+COMMANDS = ["models show xg", "plot pitch xg -o a.png", "plot residuals xg -o b.png", "plot shots -o c.png"]
+COMMANDS += ["report xg teams -o d.html", "backup copy.duckdb", "unload 1"]
+
+
+def width(folder: Path) -> Iterator[str]:
+    small, large = _times(folder / "small", copies=0), _times(folder / "large", copies=10)
+    yield "| job | one season: Python / server / CLI | large: Python / server / CLI |\n| --- | --- | --- |"
+    for job in small:
+        yield f"| {job} | {' | '.join(' / '.join(f'{each:.2f}' for each in times[job]) for times in (small, large))} |"
+
+
+def _times(folder: Path, copies: int) -> dict[str, list[float]]:
+    """One run of each job, after a warm-up in Python. A command has the command line's time only."""
+    folder.mkdir()
+    path, seasons = folder / "footsql.duckdb", seasons_folder()
+
+    def command(*arguments: object) -> float:
+        line = [sys.executable, "-m", "footsql", "--db", path.name, *map(str, arguments)]
+        return timed(partial(subprocess.run, line, cwd=folder, check=True, capture_output=True))[0]
+
+    shots = [seasons.parent / "shots/wyscout-england.csv"]
+    leagues = [seasons / "premier-league/season-1718.csv"]
+    if copies:
+        leagues = [each for each in seasons.iterdir() if each.name not in ("odd", "not-csv")]
+        rows = pd.concat(pd.read_csv(file) for file in sorted(seasons.parent.glob("shots/wyscout-*.csv")))
+        shots = [folder / f"shots-{copy}.csv" for copy in range(copies)]
+        for copy, file in enumerate(shots):  # earlier seasons, by moving the dates and the ids
+            dates = pd.to_datetime(rows["date"]) - pd.DateOffset(years=copy)
+            moved = {"event_id": rows["event_id"] + copy * 10**9, "match_id": rows["match_id"] + copy * 10**7}
+            rows.assign(date=dates, **moved).drop(columns="season").to_csv(file, index=False)
+    times = {
+        "`load seasons`": [command("load", "seasons", *leagues)],
+        "`load shots`": [command("load", "shots", *shots)],
+    }
+    with footsql.connect(path) as db:
+        for job, sql in STATEMENTS.items():
+            db.sql(sql)
+            times[job] = [timed(partial(db.sql, sql))[0]]
+    with wire.footsql_server(path) as address, psycopg.connect(address, autocommit=True) as client:
+        for job, sql in STATEMENTS.items():  # an account may not replace the owner's models
+            times[job].append(timed(partial(client.execute, sql.replace("REPLACE MODEL ", "REPLACE MODEL my_")))[0])
+    for job, sql in STATEMENTS.items():
+        times[job].append(command("sql", sql))
+    times |= {
+        f"`{' '.join(line.split()[: 1 + line.startswith(('plot', 'models'))])}`": [command(*line.split())]
+        for line in COMMANDS
+    }
+    with footsql.connect(path) as db:
+        db.sql("CREATE TABLE few AS SELECT range AS x, sin(range) AS y FROM range(380)")
+        refit = partial(db.sql, "CREATE OR REPLACE MODEL often USING ols('y ~ x') AS FROM few")
+        for _ in range(1000 if copies else 1):
+            refit()
+        score = "SELECT sum(predicted) FROM predict('often', few)"
+        times["a refit; large: after 1,000 versions"] = [timed(refit)[0]]
+        times["`predict`; large: after 1,000 versions"] = [timed(partial(db.sql, score))[0]]
+    times["a plain query; large: after 1,000 versions"] = [command("sql", "SELECT 1")]
+    return times
