@@ -9,10 +9,12 @@ from footsql.formula.variables import INTEGERS, Variable
 from footsql.report import words
 from footsql.report.pictures import teams
 from footsql.report.pictures.coefficients import gain_shares
+from footsql.report.pictures.pitch import POSITIONS, is_about_shots
 from footsql.report.subject import MOST_GROUPS, Subject
 
 _MOST_LEVELS = 8
 _MOST_SHARES = 5
+_MAIN_PLACES = {"angle", "angle_degrees", "distance"}
 Row = Mapping[str, Any]
 
 
@@ -36,14 +38,21 @@ def effects_of(subject: Subject, averages: Sequence[Row]) -> list[Effect]:
         return []
     writer = _Writer(subject, averages)
     columns = dict.fromkeys(column for variable in formula.variables for column in variable.columns)
-    found = dict.fromkeys(effect for column in columns for effect in writer.of_column(column))
+    # Nobody can move sideways while distance and angle stay as they were, so such an effect would only mislead.
+    places = [column for column in columns if column in POSITIONS and is_about_shots(subject)]
+    sideways = set(places) - _MAIN_PLACES if _MAIN_PLACES & set(places) else set()
+    found = dict.fromkeys(effect for column in columns if column not in sideways for effect in writer.of_column(column))
+    if len(places) > 1:
+        names = words.listed([words.name(column) for column in places])
+        found[Effect("Position", f"The pitch shows the joint effect of {names}, which move together.")] = None
     return sorted(found, key=lambda effect: not effect.is_clear)
 
 
 def _of_teams(subject: Subject) -> Iterator[Effect]:
     for row in subject.coefficients:
-        if row["term"] == "home":
-            yield _sentence(subject, "home advantage", "Playing at home", _ratios(_estimate(row)), "goals scored", "%")
+        if row["term"].partition("[")[0] == "home":
+            effect = _sentence(subject, "home", "Playing at home", _ratios(_estimate(row)), "goals scored", "%")
+            yield effect._replace(about="Home advantage" + row["term"][4:].replace("[", " in ").removesuffix("]"))
     for league, rated in list(teams.pools(subject).items())[:MOST_GROUPS]:
         for rating, sign, outcome in (("attack", 1, "goals scored"), ("defence", -1, "goals conceded")):
             best = max(rated, key=itemgetter(rating))
@@ -169,6 +178,7 @@ def _sentence(subject: Subject, about: str, change: str, values: list[float], ou
 
     def shown(value: float) -> str:
         text = f"{abs(value):,.{decimals}f}" if decimals < 7 and abs(value) < 1e12 else words.number(abs(value), 2)
+        text = text if text.strip("0.") else words.number(abs(value), 1)  # an end near zero is not zero
         return text + "%" * (unit == "%")
 
     unit_words = unit.strip("%")

@@ -74,7 +74,7 @@ def _spread(subject: Subject) -> Iterator[Finding]:
     if "theta" in metrics:
         yield Finding(f"It allows for counts that spread more than Poisson's (theta {words.number(metrics['theta'])}).")
     elif model.link == "log" and metrics.get("dispersion", _OVERDISPERSED) < _OVERDISPERSED:  # else the fit has a note
-        yield Finding(f"The counts' variance is {words.number(metrics['dispersion'])} times Poisson's (dispersion).")
+        yield Finding(f"The counts' variance is {metrics['dispersion']:.2f} times Poisson's (dispersion).")
 
 
 def _collinearity(subject: Subject, averages: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 import base64
 import io
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from footsql.database.failures import plain_errors
@@ -11,12 +11,13 @@ from footsql.errors import Error, ModelError
 from footsql.models.saved import Model
 from footsql.report.effects import Effect, effects_of
 from footsql.report.findings import Finding, findings_of
+from footsql.report.pictures import teams
+from footsql.report.pictures.canvas import Canvas
 from footsql.report.pictures.coefficients import gain_shares, notable
 from footsql.report.pictures.pitch import is_about_shots
-from footsql.report.pictures.teams import is_ratings
 from footsql.report.plotting import draw
 from footsql.report.rows import records
-from footsql.report.subject import Subject, groups_left_out, subjects_of
+from footsql.report.subject import MOST_GROUPS, Subject, groups_left_out, subjects_of
 
 _MOST_COEFFICIENTS = 30
 _MOST_NOTES = 10
@@ -38,6 +39,7 @@ class Part:
     findings: list[Finding]
     coefficients: list[dict[str, Any]]
     pictures: list[Picture]
+    pools: teams.Pools = field(default_factory=dict)  # of team ratings, which stand in for the coefficients
 
 
 @dataclass(frozen=True)
@@ -57,14 +59,27 @@ def section_of(model: Model) -> Section:
     averages = _averages(first)
     parts = []
     for subject in subjects:
+        if teams.is_ratings(subject):
+            parts.append(_ratings_part(subject))
+            continue
         own = [row for row in averages if row["group_key"] == subject.key]
         estimated = any(row["estimate"] is not None for row in subject.coefficients)
         coefficients = notable(subject.coefficients, _MOST_COEFFICIENTS) if estimated else []
         pictures = list(_pictures(_kinds(subject)[: 1 if is_grouped else None], [subject], notes))
         parts.append(Part(subject, effects_of(subject, own), findings_of(subject, own), coefficients, pictures))
-    is_comparable = len(subjects) > 1 and parts[0].coefficients and not is_ratings(first)
+    is_comparable = len(subjects) > 1 and parts[0].coefficients
     compared = list(_pictures(["coefficients"], subjects, notes)) if is_comparable else []
     return Section(model, first.staleness, first.simulated, list(filter(None, dict.fromkeys(notes))), compared, parts)
+
+
+def _ratings_part(subject: Subject) -> Part:
+    pools, pictures = teams.pools(subject), []
+    for name in list(pools)[:MOST_GROUPS]:
+        canvas = teams.ratings(subject, {name: pools[name]})
+        canvas.simulated = subject.simulated
+        pictures.append(_picture(canvas))
+    finding = Finding("Judge ratings by their forecasts: backtest() scores them against the betting market.")
+    return Part(subject, effects_of(subject, []), [finding], [], pictures, pools)
 
 
 def _notes(model: Model) -> Iterator[str]:
@@ -85,7 +100,7 @@ def _kinds(subject: Subject) -> list[str]:
     """The pictures that suit a model, the most telling first."""
     model = subject.model
     kinds = ["pitch"] * is_about_shots(subject)
-    if not subject.staleness and model.formula and "" in model.details["macros"]:
+    if not subject.staleness and model.formula and model.details["predicts"]:
         is_chance = model.link == "logit" or bool(subject.levels)
         kinds += ["binned" if is_chance else "fit"] * bool(model.details["ranges"])
         if model.link == "identity":
@@ -107,5 +122,9 @@ def _pictures(kinds: Sequence[str], subjects: Sequence[Subject], notes: list[str
         except Error as error:
             notes.append(f"There is no {kind} picture. {error.message}")
             continue
-        canvas.finish(with_notes=False).savefig(buffer := io.BytesIO(), format="png", dpi=170)
-        yield Picture(canvas.title, " ".join(canvas.notes), base64.b64encode(buffer.getvalue()).decode())
+        yield _picture(canvas)
+
+
+def _picture(canvas: Canvas) -> Picture:
+    canvas.finish(with_notes=False).savefig(buffer := io.BytesIO(), format="png", dpi=170)
+    return Picture(canvas.title, " ".join(canvas.notes), base64.b64encode(buffer.getvalue()).decode())

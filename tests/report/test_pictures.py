@@ -149,7 +149,7 @@ def test_names_stay_text(awkward):
     with matplotlib.rc_context({"svg.fonttype": "none"}):
         plot(awkward, "coefficients", r"<i>$\m$", title="$a^2$\x1b").savefig(svg := io.BytesIO(), format="svg")
     texts = set(ElementTree.fromstring(svg.getvalue()).itertext())
-    assert {"$x", r"<i>$\m$", r"$a^2$\u001b", "kind[<script>x</script>]", "Estimate (change in <b>)"} <= texts
+    assert {"$x", r"Model <i>$\m$", r"$a^2$\u001b", "kind[<script>x</script>]", "Estimate (change in <b>)"} <= texts
 
 
 def test_threads_draw_the_same_picture_and_leave_no_trace(sample):

@@ -20,7 +20,7 @@ def coefficients(subjects: Sequence[Subject]) -> Canvas:
     if len(subjects) == 1 and gain_shares(subjects[0]):
         return _gains(subjects[0])
     if len(subjects) == 1 and teams.is_ratings(subjects[0]):
-        return teams.ratings(subjects[0])
+        return teams.ratings(subjects[0], teams.pools(subjects[0]))
     estimates = [{row["term"]: row for row in _slopes(subject)} for subject in subjects]
     everything = {term: row for each in reversed(estimates) for term, row in each.items()}
     ordered = [everything[term] for term in dict.fromkeys(term for each in estimates for term in each)]

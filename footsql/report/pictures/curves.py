@@ -127,7 +127,7 @@ def _draw_bins(canvas: Canvas, panel: Axes, subject: Subject, x: Floats, y: Floa
 def _draw_curve(
     canvas: Canvas, panel: Axes, subject: Subject, column: str, ends: tuple[float, float], held: Mapping[str, str]
 ) -> None:
-    has_band = "bounds" in subject.model.details["macros"]
+    has_band = "confidence" in subject.model.intervals
     places = literal(np.linspace(*ends, _STEPS).tolist())
     columns = {column: f"unnest({places})"} | subject.constants(held)
     grid = ", ".join(f"{sql} AS {identifier(name)}" for name, sql in columns.items())

@@ -10,6 +10,7 @@ from footsql.report.pictures.canvas import GREY, Canvas, label, name_rows, serie
 from footsql.report.rows import records
 from footsql.report.subject import MOST_GROUPS, Subject
 
+Pools = dict[str, list[dict[str, Any]]]
 _MOST_TEAMS = 24
 
 
@@ -17,7 +18,7 @@ def is_ratings(subject: Subject) -> bool:
     return subject.model.model_type == "team_ratings"
 
 
-def pools(subject: Subject) -> dict[str, list[dict[str, Any]]]:
+def pools(subject: Subject) -> Pools:
     """The current teams from strongest to weakest, by the leagues that can be compared with each other."""
     query = f"FROM ratings({subject.name_sql}) WHERE rank IS NOT NULL" + f" AND {subject.has_key}" * bool(subject.key)
     found: dict[int, list[dict[str, Any]]] = {}
@@ -34,9 +35,8 @@ def margin(subject: Subject, team: dict[str, Any], rating: str) -> float:
     return float(ndtri((1 + subject.model.confidence) / 2) * (team[f"{rating}_std_error"] or np.nan))
 
 
-def ratings(subject: Subject) -> Canvas:
+def ratings(subject: Subject, everything: Pools) -> Canvas:
     """A panel for each pool, with each team's attack and defence."""
-    everything = pools(subject)
     leagues = dict(list(everything.items())[:MOST_GROUPS])
     longest = min(max(map(len, leagues.values())), _MOST_TEAMS)
     canvas = Canvas("Attack and defence", len(leagues), size=(5.2, 1 + 0.26 * longest), across=2)
