@@ -2,7 +2,7 @@
 
 from footsql.server.failures import ServerError
 from footsql.sql.statements import Statement
-from footsql.sql.tokens import Token, span, tokenize
+from footsql.sql.tokens import Token, closing, span, tokenize
 
 
 class Words:
@@ -36,6 +36,19 @@ class Words:
             raise self.error()
         outer = self._statement
         return Statement(span(outer.text, tokens), outer.script, outer.offset + tokens[0].start)
+
+    def copy_source(self) -> tuple[str, Statement]:
+        """Read what follows COPY: a table with any columns, or a query. Return the table and a query for the rows."""
+        names, inside = [], None
+        while self.rest and self.rest[0].word not in ("(", "TO", "FROM"):
+            names.append(self.rest.pop(0).text)
+        if self.rest and self.rest[0].text == "(":
+            end = closing(self.rest, 0)
+            inside = self.statement(self.rest[1:end])
+            del self.rest[: end + 1]
+        table = " ".join(names)
+        query = f"SELECT {inside.text if inside else '*'} FROM {table}"
+        return table, inside if inside and not table else Statement(query, query, 0)
 
     def error(self) -> ServerError:
         place = f'or near "{self.rest[0].text}"' if self.rest else "end of input"

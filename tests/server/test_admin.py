@@ -52,6 +52,7 @@ def test_the_owners_sql_reads_and_writes_files(served, tmp_path):
     """
     assert rows(served, script, cwd=tmp_path) == [{"n": 4, "type": "DECIMAL(9,2)", "text": "clubs.csv"}]
     assert (tmp_path / "clubs.csv").read_text() == "name,budget\nAshford,12.50\nBexley,0.05\n"
+    assert [row["column_name"] for row in rows(served, "DESCRIBE 'clubs.csv'", cwd=tmp_path)] == ["name", "budget"]
     assert "Stop the server" in served.footsql("sql", "ATTACH 'other.duckdb'", cwd=tmp_path, check=False).stderr
 
 
@@ -185,18 +186,22 @@ def test_32_clients_see_no_torn_read_during_loads_and_refits(path):
         matches, added, _, version, terms, total, predicted = connection.execute(WHOLE).fetchone()
         assert (matches, terms, total) == (added, 2, pytest.approx(predicted, rel=1e-9))
         seen.add((matches, version))
-        time.sleep(pause)
+
+    def poll(connection):
+        read(connection)
+        time.sleep(0 if seconds else 2)
 
     def load():
         server.footsql("load", "seasons", SEASONS[0])
+        read(analyst)
         server.footsql("unload", one(analyst, "SELECT max(load_id) FROM loads"))
+        read(analyst)
 
     seconds = float(os.environ.get("FOOTSQL_SOAK_SECONDS", "0"))
-    pause = 0 if seconds else 0.5
     with Served(path) as server, server.connect() as analyst, server.connect() as fitter:
         fitter.execute(fit)
         clients = [server.connect("rita") for _ in range(32)]
-        readers = [lambda connection=connection: read(connection) for connection in clients]
+        readers = [lambda connection=connection: poll(connection) for connection in clients]
         with repeating(load, lambda: (fitter.execute(fit), time.sleep(0.5)), *readers) as (counts, stop):
             stop.wait(seconds)
             while not (all(counts) or stop.wait(0.1)):

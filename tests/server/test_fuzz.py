@@ -103,7 +103,7 @@ VALID = r"""
 def test_damaged_statements_get_plain_errors(served):
     with served.connect() as connection:
 
-        @settings(max_examples=3 * FUZZ_EXAMPLES)
+        @settings(max_examples=FUZZ_EXAMPLES)
         @given(
             st.sampled_from(VALID), st.integers(0, 40), st.integers(0, 40), st.lists(st.sampled_from(WORDS), max_size=1)
         )

@@ -124,9 +124,9 @@ def _catalogue_idioms(tokens: Sequence[Token]) -> Iterator[Edit]:
             yield Edit(third.start, third.end, "'-'")
         elif token.word in _SCHEMA_COLUMNS and third.text == "'main'":
             yield Edit(third.start, third.end, "'public'")
-    for token, *following in zip(tokens, *(tokens[n:] for n in range(1, 5))):
+    for token, following, column in zip(tokens, tokens[1:], tokens[4:]):
         # pg_type holds the names of its functions, where PostgreSQL has ids that print as names.
-        if token.word == "OID" and following[0].text == "=" and following[3].word in _FUNCTION_COLUMNS:
+        if token.word == "OID" and following.text == "=" and column.word in _FUNCTION_COLUMNS:
             yield Edit(token.start, token.end, "proname")
     in_from = {at for _, at, _ in table_calls("", tokens)}
     for at, token in enumerate(tokens[:-1]):

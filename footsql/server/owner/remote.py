@@ -14,6 +14,7 @@ from footsql.server.owner.channel import INTERRUPT, pack, read_notice, unpack
 from footsql.server.owner.files import LocalFiles
 
 _STOPPED = "The server stopped while this command was running. What it had not finished was undone: run it again."
+_methods: set[str] = set()  # those seen so far, which saves asking again
 
 
 def connect_through_server(path: str) -> Database | None:
@@ -32,8 +33,12 @@ class _Remote:
         self._number = number
 
     def __getattr__(self, name: str) -> Any:
-        is_method, value = self._connection.request(self, name, None)
-        return partial(self._call, name) if is_method else value
+        if name not in _methods:
+            is_method, value = self._connection.request(self, name, None)
+            if not is_method:
+                return value
+            _methods.add(name)
+        return partial(self._call, name)
 
     def _call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
         return self._connection.request(self, name, args, kwargs)

@@ -8,14 +8,12 @@ from footsql.server.session.rows import Outcome
 from footsql.server.session.session import Session
 from footsql.server.values.framing import Copy
 from footsql.server.words import Words, value_of
-from footsql.sql.statements import Statement
-from footsql.sql.tokens import closing
 
 _SWITCHES = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
 
 
 def copy(session: Session, words: Words, portal: Portal) -> Outcome:
-    query = _source(words)
+    _, query = words.copy_source()
     if not words.take("TO", "STDOUT"):
         raise denied(
             "An account can only COPY ... TO STDOUT. Use psql's \\copy to save a file, and INSERT to add rows."
@@ -27,20 +25,6 @@ def copy(session: Session, words: Words, portal: Portal) -> Outcome:
     outcome.rows.use_formats([layout.is_binary])
     outcome.rows.frame = layout.rows
     return replace(outcome, tag="COPY", copy=layout)
-
-
-def _source(words: Words) -> Statement:
-    table, inside = [], None
-    while words.rest and words.rest[0].word not in ("(", "TO", "FROM"):
-        table.append(words.rest.pop(0).text)
-    if words.rest and words.rest[0].text == "(":
-        end = closing(words.rest, 0)
-        inside = words.statement(words.rest[1:end])
-        del words.rest[: end + 1]
-    if inside and not table:
-        return inside
-    query = f"SELECT {inside.text if inside else '*'} FROM {' '.join(table)}"
-    return Statement(query, query, 0)
 
 
 def _layout(words: Words) -> Copy:
