@@ -126,7 +126,8 @@ def test_a_full_disk_loses_nothing(tmp_path, arguments):
         db.sql(f"{ROWS}; CREATE MODEL m USING ols('y ~ x') AS FROM t")
         db.sql(f"COPY (SELECT random() AS a FROM range(100_000)) TO '{tmp_path / 'big.csv'}'")
     done = subprocess.run(
-        [sys.executable, "-m", "footsql", "--db", "footsql.duckdb", *arguments], cwd=tmp_path, capture_output=True, text=True,
+        [sys.executable, "-m", "footsql", "--db", "footsql.duckdb", *arguments],
+        cwd=tmp_path, capture_output=True, text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
     )  # fmt: skip
     assert done.returncode == 1 and "disk is full" in done.stderr and "Traceback" not in done.stderr, done.stderr

@@ -20,8 +20,8 @@ That was simulated data, and it is kept apart in {path}. What to try next:
 
   Open {report} in a browser: the models in plain words and pictures.
   footsql --db {path} models show xg
-  footsql --db {path} sql       # a shell; try SHOW MODELS;
-  footsql fetch E0 2023-24      # real results, into your own footsql.duckdb
+  footsql --db {path} sql   (a shell: try SHOW MODELS;)
+  footsql fetch E0 2023-24   (real results, into your own footsql.duckdb)
 
 The script that just ran is there to copy: {script}"""
 

@@ -28,8 +28,10 @@ def list_models(style: str) -> None:
 @click.argument("names", nargs=-1, required=True)
 def show(names: tuple[str, ...]) -> None:
     """Print what R's summary() does, and the equation. NAME@2 is an earlier version."""
+    from footsql.database.display import printable
+
     with open_database() as db:
-        click.echo("\n\n".join(db.summary(name) for name in names))
+        click.echo(printable("\n\n".join(db.summary(name) for name in names), keep="\n"))
 
 
 @models.command()

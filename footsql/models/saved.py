@@ -122,7 +122,7 @@ class Model:
         """The fits with their design, for a `function` that needs the model to be an equation."""
         if not (self.link and self.formula and self.details["is_equation"]):
             raise ModelError(
-                f"{function}() needs a model that is one equation, and '{self.label}' is a {self.model_type} model.",
+                f"{function}() needs a model that is one equation, and '{self.label}' is of type {self.model_type}.",
                 about=self.name,
             )
         return Estimates(self.design, [self.fits.get(key) for key in self.design.keys])

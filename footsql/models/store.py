@@ -84,7 +84,6 @@ def _details(fitted: Fitted, macros: dict[str, Any]) -> dict[str, Any]:
         "link": fitted.first.link,
         "is_equation": fitted.first.sql is None,
         **macros,
-        "macros": [part for part, has in {"": macros["predicts"], **macros}.items() if has],
         "ranges": {
             each.label: span for each in frame.spec.ranged if all(map(math.isfinite, span := frame.ranges[key(each)]))
         },

@@ -89,7 +89,7 @@ def _check_same_rows(engine: Engine, candidates: list[_Candidate]) -> None:
     for each in candidates:
         spec = each.model.design.spec
         if spec.formula.response is None:
-            raise ModelError(f"A {each.model.model_type} model has no response to compare on. Use backtest().")
+            raise ModelError(f"The type {each.model.model_type} has no response to compare on. Use backtest().")
         used = np.concatenate([chunk[ROW] for chunk in Frame(engine, each.rows, spec, numbered=True).chunks()])
         columns = row_hash(each.binder, [each.binder.columns[name] for name in shared])
         response = (

@@ -58,7 +58,7 @@ def calibration(engine: Engine, model: Model, source: Source, *, bins: int = 10)
     if not 1 <= bins <= MAX_BINS:
         raise ModelError(f"bins must be from 1 to {MAX_BINS:,}.", about="bins")
     if model.link is None:
-        raise ModelError(f"calibration() needs one predicted number, which a {model.model_type} model lacks.")
+        raise ModelError(f"calibration() needs one predicted number, which the type {model.model_type} lacks.")
     y, predicted = _complete(engine, model, _outcomes(engine, model, source)).T
     # Equal predictions share a bin, so the order of rows changes nothing.
     edges = np.unique(np.quantile(predicted, np.arange(1, bins + 1) / bins, method="inverted_cdf"))
@@ -99,7 +99,7 @@ def _check_scorable(model: Model) -> None:
     response = model.design.spec.formula.response
     if response is None or (response.is_factor and not _levels(model)):
         raise ModelError(
-            f"A {model.model_type} model has no response to score against. For team ratings, use backtest().",
+            f"The type {model.model_type} has no response to score against. For team ratings, use backtest().",
             about=model.name,
         )
     model.macro()

@@ -50,10 +50,10 @@ def _check_interval(model: Model, interval: str) -> None:
     if interval not in ("confidence", "prediction"):
         raise ModelError(f"interval must be 'confidence' or 'prediction', not '{interval}'.", about="interval")
     if not model.intervals:
-        raise ModelError(f"A {model.model_type} model gives no intervals. Leave interval out.", about="interval")
+        raise ModelError(f"The type {model.model_type} gives no intervals. Leave interval out.", about="interval")
     if interval not in model.intervals:
         raise ModelError(
-            f"A prediction interval needs normal errors, which a {model.model_type} model does not have. "
+            f"A prediction interval needs normal errors, which the type {model.model_type} does not have. "
             "Use interval := 'confidence' for the mean.",
             about="interval",
         )

@@ -80,7 +80,7 @@ def _by_row(engine: Engine, model: Model) -> tuple[Source, dict[str, Any]]:
     spec, response = model.design.spec, model.design.spec.formula.response
     if response is None or model.link is None or response.is_factor:
         raise ModelError(
-            f"A {model.model_type} model predicts no single number, so it has no residuals.", about=model.name
+            f"The type {model.model_type} predicts no single number, so it has no residuals.", about=model.name
         )
     source = model.training_rows()
     # The solver's own state is the exact way to leverage, and fitting again is quicker than storing it.
