@@ -18,11 +18,9 @@ def migrate() -> None:
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False))
 def backup(file: str) -> None:
-    """Write a consistent copy of the database to a new FILE, even while it is in use."""
-    from footsql.database.backup import backup as write_copy
-
+    """Write a consistent copy of the database to a new FILE."""
     if not Path(database_path()).expanduser().exists():
         raise Error(f"There is no database at {database_path()} to back up. Give its path with --db.")
     with open_database() as db:
-        write_copy(db.engine, file)
+        db.backup(file)
     say([f"Saved a copy as {file}."])

@@ -31,7 +31,7 @@ def open_database(path: str | None = None) -> Iterator["Database"]:
 
 def _connect(path: str) -> "Database":
     from footsql.database import connect
-    from footsql.server.owner.channel import notice_path
+    from footsql.server.owner.notice import notice_path
 
     if notice_path(path).exists():
         from footsql.server.owner.remote import connect_through_server

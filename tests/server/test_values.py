@@ -86,6 +86,13 @@ def test_very_wide_rows_are_sent_in_slices(rita, binary):
     ]
 
 
+def test_repeated_floats_and_dates(rita):
+    query = "SELECT nullif(i % 5, 0) / 4, NULL::DOUBLE, DATE '2020-01-01' + nullif(i % 3, 0)::INT FROM range(9000) t(i)"
+    assert rita.execute(query).fetchall() == [
+        (i % 5 / 4 or None, None, date(2020, 1, 1 + i % 3) if i % 3 else None) for i in range(9000)
+    ]
+
+
 def test_special_values_are_spelt_as_in_postgresql(rita):
     result = rita.pgconn.exec_(b"SELECT 'nan'::DOUBLE, '-nan'::DOUBLE, 'inf'::REAL, 'infinity'::DATE, 2::DOUBLE")
     assert [result.get_value(0, i) for i in range(5)] == [b"NaN", b"NaN", b"Infinity", b"infinity", b"2"]

@@ -17,7 +17,8 @@ import duckdb
 import pyarrow as pa
 
 from footsql.database import Database
-from footsql.server.owner.channel import INTERRUPT, notice_path, pack, unpack, write_notice
+from footsql.server.owner.channel import INTERRUPT, pack, unpack
+from footsql.server.owner.notice import notice_path, write_notice
 
 _STAYING = (duckdb.DuckDBPyConnection, duckdb.DuckDBPyRelation, pa.RecordBatchReader, Iterator)
 _DEFINES = re.compile(r"\b(VIEW|MACRO|FUNCTION|ALTER)\b", re.IGNORECASE)

@@ -10,8 +10,9 @@ from typing import Any, cast
 import duckdb
 
 from footsql.database import Database
-from footsql.server.owner.channel import INTERRUPT, pack, read_notice, unpack
+from footsql.server.owner.channel import INTERRUPT, pack, unpack
 from footsql.server.owner.files import LocalFiles
+from footsql.server.owner.notice import read_notice
 
 _STOPPED = "The server stopped while this command was running. What it had not finished was undone: run it again."
 _methods: set[str] = set()  # those seen so far, which saves asking again

@@ -38,6 +38,7 @@ _AS_TEXT = {
 }
 _NUMBERS = {"bool": "u1", "int2": ">i2", "int4": ">i4", "int8": ">i8", "oid": ">u4", "float4": ">f4", "float8": ">f8"}
 _FIXED = _NUMBERS | {"time": ">i8", "timestamp": ">i8", "timestamptz": ">i8"}
+_SAMPLE = 1024
 _ARROW_INTERVAL = np.dtype([("months", "i4"), ("days", "i4"), ("nanoseconds", "i8")])
 _NEEDS_QUOTES = re.compile(rb'[\s{},"\\]|^$|^null$', re.IGNORECASE)
 
@@ -86,10 +87,22 @@ def cells(values: pa.Array, kind: PgType, binary: bool) -> pa.BinaryArray:
 def _text(values: pa.Array) -> pa.Array:
     if pa.types.is_boolean(values.type):
         return pc.if_else(values, "t", "f")
-    text = values if values.type == pa.string() else values.cast(pa.string())
-    if pa.types.is_floating(values.type) and b"n" in text.buffers()[2].to_pybytes():
+    if not pa.types.is_floating(values.type):
+        return values if values.type == pa.string() else values.cast(pa.string())
+    text = _strings(values)
+    if b"n" in text.buffers()[2].to_pybytes():  # inf or nan
         return pc.replace_substring(pc.replace_substring(text, "inf", "Infinity"), "nan", "NaN")
     return text
+
+
+def _strings(values: pa.Array) -> pa.Array:
+    """Floats and dates are slow to write, so where they repeat, as odds and match days do, each is written once."""
+    if len(values) > 4 * _SAMPLE:
+        bits = values.view(pa.int64() if values.type.bit_width == 64 else pa.int32())
+        if len(bits[:_SAMPLE].unique()) < _SAMPLE // 2:
+            coded = bits.dictionary_encode()
+            return coded.dictionary.view(values.type).cast(pa.string()).take(coded.indices)
+    return values.cast(pa.string())
 
 
 def _dates(values: pa.Array, binary: bool) -> pa.BinaryArray:
@@ -97,7 +110,7 @@ def _dates(values: pa.Array, binary: bool) -> pa.BinaryArray:
     is_finite = np.abs(days) != _INFINITE_DAYS
     if binary:
         return _packed(np.where(is_finite, days - _DAYS_TO_2000, days - (days < 0)).astype(">i4"), values)
-    text = values.cast(pa.string())
+    text = _strings(values)
     if not is_finite.all():
         is_finite |= values.is_null().to_numpy(zero_copy_only=False)
         text = pc.if_else(is_finite, text, pc.if_else(days > 0, "infinity", "-infinity"))
