@@ -16,12 +16,13 @@ from footsql.resources import bundled
 
 TRAINING = "SELECT * FROM shot_features WHERE league <> 'E0' AND NOT is_penalty"
 TEST = "(SELECT * FROM shot_features WHERE league = 'E0' AND NOT is_penalty)"
-TREE_TERMS = "angle + distance + x + y + is_header + is_counter + is_free_kick + is_rebound"
+TREE_TERMS = "angle + distance + x + y + is_header + is_counter + is_free_kick + is_rebound + goal_lead"
 
 CAPPED, BEARING = "least(distance, 35)", "atan2(centre_distance, goal_line_distance)"
 GEOMETRY = ["angle", "sqrt(angle)", "distance", "log(distance + 1)", CAPPED, "centre_distance", BEARING]
 KINDS = ["is_header", "is_counter", "is_free_kick", "is_rebound"]
-CANDIDATES = [*GEOMETRY, *KINDS, *(f"{term}:{kind}" for term in ("angle", CAPPED, BEARING) for kind in KINDS)]
+SCORE = ["goal_lead", "sign(goal_lead)"]
+CANDIDATES = [*GEOMETRY, *KINDS, *SCORE, *(f"{term}:{kind}" for term in ("angle", CAPPED, BEARING) for kind in KINDS)]
 TERM_COST = 0.00005  # the log-loss that a term must save
 
 # Shots of each kind from every metre of lines that fan out from the goal, over the whole pitch.

@@ -88,6 +88,7 @@ CREATE TABLE shots (
     extra JSON,
     -- Worked out at each load, so that shot_features needs no join and no window.
     seconds_since_last_shot DOUBLE,
+    goal_lead INTEGER,
     is_preferred BOOLEAN DEFAULT true,
     -- As the file has them. Linking starts from these each time, so it can be taken back.
     provider_match_key BIGINT,
@@ -306,7 +307,8 @@ SELECT shot_id, match_id, provider_match_id, league, season, match_date, team, o
        situation IS NOT DISTINCT FROM 'free_kick' AS is_free_kick,
        situation IS NOT DISTINCT FROM 'counter' AS is_counter,
        seconds_since_last_shot,
-       coalesce(provider_rebound OR seconds_since_last_shot <= 5, false) AS is_rebound
+       coalesce(provider_rebound OR seconds_since_last_shot <= 5, false) AS is_rebound,
+       coalesce(goal_lead, 0) AS goal_lead
 FROM query_table(source);
 
 CREATE VIEW shot_features AS
@@ -412,6 +414,7 @@ COMMENT ON COLUMN shots.provider IS 'Whose data it is.';
 COMMENT ON COLUMN shots.provider_xg IS 'The provider''s own expected goals.';
 COMMENT ON COLUMN shots.extra IS 'The file''s other columns.';
 COMMENT ON COLUMN shots.seconds_since_last_shot IS 'Since the team''s last shot in this period.';
+COMMENT ON COLUMN shots.goal_lead IS 'The team''s goals less the opponent''s, among the earlier shots.';
 COMMENT ON COLUMN shots.is_preferred IS 'False where another provider''s shots stand for this match.';
 COMMENT ON COLUMN shots.provider_match_key IS 'The id that the match has until it is linked.';
 COMMENT ON COLUMN shots.provider_league IS 'The league before linking.';
@@ -558,6 +561,7 @@ COMMENT ON COLUMN shot_features.is_free_kick IS 'True for a direct free kick.';
 COMMENT ON COLUMN shot_features.is_counter IS 'True on a counter-attack.';
 COMMENT ON COLUMN shot_features.seconds_since_last_shot IS 'Since the team''s last shot in this period.';
 COMMENT ON COLUMN shot_features.is_rebound IS 'True within 5 seconds of the team''s last shot, or if the file says so.';
+COMMENT ON COLUMN shot_features.goal_lead IS 'The team''s lead before the shot. 0 where the file cannot tell.';
 
 COMMENT ON VIEW goal_line_misses IS 'Made-up misses along the goal line outside the posts, to add to a fit.';
 COMMENT ON COLUMN goal_line_misses.shot_id IS 'NULL.';
@@ -592,6 +596,7 @@ COMMENT ON COLUMN goal_line_misses.is_free_kick IS 'Always false.';
 COMMENT ON COLUMN goal_line_misses.is_counter IS 'Always false.';
 COMMENT ON COLUMN goal_line_misses.seconds_since_last_shot IS 'NULL.';
 COMMENT ON COLUMN goal_line_misses.is_rebound IS 'Always false.';
+COMMENT ON COLUMN goal_line_misses.goal_lead IS 'Always 0.';
 
 COMMENT ON VIEW pitch_grid IS 'The middle of each square metre within 35 m of the goal line, for maps.';
 COMMENT ON COLUMN pitch_grid.shot_id IS 'NULL.';
@@ -626,3 +631,4 @@ COMMENT ON COLUMN pitch_grid.is_free_kick IS 'Always false.';
 COMMENT ON COLUMN pitch_grid.is_counter IS 'Always false.';
 COMMENT ON COLUMN pitch_grid.seconds_since_last_shot IS 'NULL.';
 COMMENT ON COLUMN pitch_grid.is_rebound IS 'Always false.';
+COMMENT ON COLUMN pitch_grid.goal_lead IS 'Always 0.';

@@ -19,6 +19,7 @@ SHOTS = Ledger(
         "team": "provider_team",
         "opponent": "provider_opponent",
         "seconds_since_last_shot": "NULL",
+        "goal_lead": "NULL",
         "is_preferred": "true",
     },
 )

@@ -13,7 +13,7 @@ import pyarrow as pa
 from footsql.engine import Engine
 from footsql.errors import LoadError, counted
 from footsql.load import own_tables
-from footsql.load.linking import link, time_shots
+from footsql.load.linking import link, score_shots, time_shots
 from footsql.load.match_ids import MATCHES, match_ids, respell_teams
 from footsql.load.reading import Job, Reading
 from footsql.load.repeats import earlier_loads
@@ -89,6 +89,7 @@ def _take_back(engine: Engine, load_id: int) -> tuple[str, str, str]:
 def _settle(engine: Engine, kind: str) -> None:
     if kind == "shots":
         time_shots(engine)
+        score_shots(engine)
     if kind in ("seasons", "shots"):
         link(engine)
 

@@ -86,9 +86,17 @@ def test_the_standard_model_on_real_shots(shared, db):
     db.sql(accuracy.RAYS)
     db.sql(script("xg.sql").replace("WHERE NOT is_penalty", "WHERE NOT is_penalty AND league <> 'E0'"))
     assert not accuracy.rises_with_distance(db)
-    assert accuracy.metric(db, f"evaluate('xg', {accuracy.TEST})") < 0.2855
+    assert accuracy.metric(db, f"evaluate('xg', {accuracy.TEST})") < 0.2850
     accuracy.fit(db, "distance + distance^2")
     assert accuracy.rises_with_distance(db)
+
+
+def test_goal_lead_is_the_score_before_the_shot(sample):
+    rows = sample.sql("FROM shot_features ORDER BY match_id, period, second").df()
+    for _, match in rows.groupby("match_id"):
+        times, side = (10_000 * match.period + match.second).to_numpy(), np.where(match.is_home, 1, -1)
+        assert match.goal_lead.tolist() == (side * ((times[:, None] > times) @ (side * match.is_goal))).tolist()
+    assert rows.goal_lead.max() > 1
 
 
 def test_finishers_are_ranked_by_evidence_and_not_by_luck(sample):
