@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MARKET_ERROR = 0.08  # odds pin a rating down, but only to the market's opinion, which is off by about this much
+LEAGUE_ERROR = 0.02  # the same for a league's scoring rate and home advantage
 UNDETERMINED = 10  # a standard error that says the data has no finite estimate
 
 
@@ -68,7 +69,10 @@ def _fit_pool(pool: Matches, kinds: list[str], decay: float | None, ridge: float
     # The estimates and the root of their covariance go through the same change of origin.
     values = np.column_stack([fit.beta[0], fit.root[0]])
     if "odds" in kinds and available(pool)["odds"]:
-        values = np.hstack([values, MARKET_ERROR * np.eye(columns.width, 2 * len(teams))])
+        error = np.zeros(columns.width)
+        error[: 2 * len(teams)] = MARKET_ERROR
+        error[columns.base(league)] = error[columns.home(league)] = LEAGUE_ERROR
+        values = np.hstack([values, np.diag(error)])
     base, home = values[columns.base(league)], values[columns.home(league)]
     attack, defence = values[columns.attack(team)], values[columns.defence(team)]
     is_current = np.array([each.is_current for each in teams])

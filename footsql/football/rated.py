@@ -102,7 +102,7 @@ def saved_ratings(model: Model, function: str) -> dict[str | None, Rated]:
     """Each fitted group's ratings, by group key."""
     if model.model_type != "team_ratings":
         raise ModelError(
-            f"{function}() needs a team_ratings model, and '{model.label}' is a {model.model_type} model.",
+            f"{function}() needs a team_ratings model, and '{model.label}' is of type {model.model_type}.",
             about=model.name,
         )
     return {
