@@ -1,7 +1,7 @@
 """Large fits, from a DuckDB table to the estimates.
 
-footsql also computes its diagnostics and saves the model to disk. The peers save nothing, and scikit-learn gives no
-standard errors.
+Each run gives standard errors and the deviance or the likelihood. footsql also computes its other diagnostics and saves
+the model to disk, which the peers do not.
 """
 
 from collections.abc import Iterator
@@ -53,29 +53,44 @@ def glm_peers(db: footsql.Database, family: str, response: str) -> dict[str, Run
     import statsmodels.api as sm
     from glum import GeneralizedLinearRegressor
     from sklearn.linear_model import LogisticRegression, PoissonRegressor
+    from sklearn.metrics import log_loss, mean_poisson_deviance
+
+    def arrays() -> tuple[Any, Any]:
+        rows = frame(db, "large", response)
+        return rows[X].to_numpy(), rows[response].to_numpy(float)
 
     def with_glum() -> Any:
-        rows = frame(db, "large", response)
+        x, y = arrays()
         model = GeneralizedLinearRegressor(family=family, alpha=0, solver="irls-ls", robust=False)
-        return model.fit(rows[X].to_numpy(), rows[response].to_numpy(float), store_covariance_matrix=True).coef_
+        model.fit(x, y, store_covariance_matrix=True).family_instance.deviance(y, model.predict(x))
+        return model.coef_
 
     def with_sklearn() -> Any:
-        rows = frame(db, "large", response)
-        settings = {"solver": "newton-cholesky", "tol": 1e-6}
-        model = (
-            LogisticRegression(C=np.inf, **settings) if family == "binomial" else PoissonRegressor(alpha=0, **settings)
-        )
-        return model.fit(rows[X].to_numpy(), rows[response].to_numpy()).coef_
+        """It has no standard errors, so they take a few lines of NumPy."""
+        (x, y), settings = arrays(), {"solver": "newton-cholesky", "tol": 1e-6}
+        if family == "binomial":
+            model = LogisticRegression(C=np.inf, **settings).fit(x, y)
+            log_loss(y, mean := model.predict_proba(x)[:, 1])
+            weights = mean * (1 - mean)
+        else:
+            model = PoissonRegressor(alpha=0, **settings).fit(x, y)
+            mean_poisson_deviance(y, weights := model.predict(x))
+        sums = (weights @ x)[None]
+        np.linalg.inv(np.block([[weights.sum(), sums], [sums.T, (x.T * weights) @ x]]))
+        return model.coef_
 
     def with_statsmodels() -> Any:
-        rows = frame(db, "large", response)
-        x = np.column_stack([np.ones(len(rows)), rows[X]])
-        fit = (sm.Logit if family == "binomial" else sm.Poisson)(rows[response].to_numpy(), x, check_rank=False).fit(
-            disp=False
-        )
-        return fit.params[1:] + 0 * fit.bse[1:]
+        x, y = arrays()
+        kind = sm.Logit if family == "binomial" else sm.Poisson
+        return _slopes(kind(y, np.column_stack([np.ones(len(x)), x]), check_rank=False).fit(disp=False))
 
     return {"glum": with_glum, "scikit-learn": with_sklearn, "statsmodels": with_statsmodels}
+
+
+def _slopes(fit: Any) -> Any:
+    """statsmodels computes a result only when it is read."""
+    assert np.isfinite([*fit.bse, fit.llf]).all()
+    return fit.params[1:]
 
 
 def linear_peers(db: footsql.Database, weighted: bool) -> dict[str, Runner]:
@@ -100,7 +115,8 @@ def linear_peers(db: footsql.Database, weighted: bool) -> dict[str, Runner]:
         variance = sm.OLS(fit.resid**2, x, hasconst=True).fit(method="qr")
         if weighted:
             fit = sm.WLS(y, x, weights=1 / variance.fittedvalues, hasconst=True).fit(method="qr")
-        return fit.params[1:] + 0 * fit.bse[1:] * variance.rsquared
+        assert variance.rsquared > 0
+        return _slopes(fit)
 
     return {"pyfixest": with_pyfixest, "statsmodels": with_statsmodels}
 
@@ -127,7 +143,7 @@ def many_fits(folder: Path) -> Iterator[Race]:
             sm.Logit(y, x, check_rank=False).fit(disp=False)
             for y, x in zip(rows["scored"].to_numpy().reshape(-1, 400), x)
         )
-        return [fit.params[1:] + 0 * fit.bse[1:] for fit in fits]
+        return list(map(_slopes, fits))
 
     with footsql.connect(folder / "squads.duckdb") as db:
         simulate(db, "squads", 2_000_000)

@@ -66,7 +66,8 @@ def cold_command(folder: Path) -> Iterator[Race]:
 def loading(folder: Path) -> Iterator[Race]:
     files = [file for file in sorted(seasons_folder().glob("*/*.csv")) if file.parent.name not in ("odd", "not-csv")]
     paths = (folder / f"load-{number}.duckdb" for number in count())
-    totals = "SELECT count(*), sum(home_goals + away_goals) FROM matches"
+    distinct = "SELECT DISTINCT match_date, home_team, home_goals + away_goals AS goals FROM matches"  # files overlap
+    totals = f"SELECT count(*), sum(goals) FROM ({distinct})"
 
     def ours() -> Any:
         with footsql.connect(next(paths)) as db:
@@ -76,11 +77,10 @@ def loading(folder: Path) -> Iterator[Race]:
     def with_pandas() -> Any:
         """Keeps the same columns, the unmapped ones as JSON, but checks nothing and cannot reload or unload."""
         names = {"Home": "HomeTeam", "Away": "AwayTeam", "HG": "FTHG", "AG": "FTAG"}
+        columns = "match_date DATE, home_team TEXT, away_team TEXT, home_goals INT, away_goals INT, extra JSON"
         main = ["Date", "HomeTeam", "AwayTeam", "FTHG", "FTAG"]
         with duckdb.connect(next(paths)) as connection, warnings.catch_warnings(action="ignore"):
-            connection.execute(
-                "CREATE TABLE matches (d DATE, h TEXT, a TEXT, home_goals INT, away_goals INT, extra JSON)"
-            )
+            connection.execute(f"CREATE TABLE matches ({columns})")
             for file in files:
                 rows = pd.read_csv(file, encoding="latin1", usecols=lambda _: True, index_col=False)
                 rows = rows.rename(columns=names).dropna(subset="HomeTeam")

@@ -31,7 +31,7 @@ def timed(run: Runner) -> tuple[float, Any]:
     return time.perf_counter() - start, answer
 
 
-def race(job: str, runners: Mapping[str, Runner], repeats: int = 3, tolerance: float = 1e-4) -> Race:
+def race(job: str, runners: Mapping[str, Runner], repeats: int = 5, tolerance: float = 1e-4) -> Race:
     """Each runner returns numbers, which must match footsql's. An untimed first run does imports and compiling."""
     ours, *answers = (np.ravel(run()) for run in runners.values())
     for name, answer in zip(list(runners)[1:], answers):

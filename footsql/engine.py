@@ -1,7 +1,7 @@
 """One DuckDB connection, as loaders, models and plug-ins see it."""
 
-from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,6 @@ from footsql.sql.parameters import Parameters
 
 if TYPE_CHECKING:
     import pandas as pd
-    import pyarrow as pa
 
 _serial = count(1)
 
@@ -58,23 +57,6 @@ class Engine:
 
     def execute(self, sql: str, params: Parameters = None) -> list[tuple[Any, ...]]:
         return self.connection.execute(sql, params).fetchall()
-
-    def batches(self, sql: str, size: int) -> Generator["pa.RecordBatch", None, None]:
-        """Stream a query's rows. A thread reads ahead, and leaves this one free to hear Ctrl-C."""
-        from concurrent.futures import ThreadPoolExecutor
-
-        relation = self.query(sql)
-        with ExitStack() as stack, ThreadPoolExecutor(1) as thread:
-            pending: Any = thread.submit(lambda: iter(stack.enter_context(relation.to_arrow_reader(size))))
-            try:
-                reader = pending.result()
-                pending = thread.submit(next, reader, None)
-                while (batch := pending.result()) is not None:
-                    pending = thread.submit(next, reader, None)
-                    yield batch
-            finally:
-                if not pending.done():
-                    self.connection.interrupt()
 
     def df(self, sql: str, params: Parameters = None) -> "pd.DataFrame":
         """Run a query, which may call footsql's functions, and return its rows."""

@@ -18,18 +18,19 @@ CREATE TABLE model_store.versions (
     PRIMARY KEY (model, version)
 );
 
+-- Estimates do not compress, and trying takes most of the time of saving many groups.
 CREATE TABLE model_store.coefficients (
     model VARCHAR NOT NULL,
     version INTEGER NOT NULL,
     position INTEGER NOT NULL,     -- counts from 1 through all of a version's groups
     group_key VARCHAR,
     term VARCHAR NOT NULL,
-    estimate DOUBLE,
-    std_error DOUBLE,
-    statistic DOUBLE,
-    p_value DOUBLE,
-    conf_low DOUBLE,
-    conf_high DOUBLE,
+    estimate DOUBLE USING COMPRESSION uncompressed,
+    std_error DOUBLE USING COMPRESSION uncompressed,
+    statistic DOUBLE USING COMPRESSION uncompressed,
+    p_value DOUBLE USING COMPRESSION uncompressed,
+    conf_low DOUBLE USING COMPRESSION uncompressed,
+    conf_high DOUBLE USING COMPRESSION uncompressed,
     -- This term's row of L, where the covariance is L L'. Intervals computed from L keep twice the digits.
     covariance_root DOUBLE[] USING COMPRESSION uncompressed
 );
@@ -39,7 +40,7 @@ CREATE TABLE model_store.diagnostics (
     version INTEGER NOT NULL,
     group_key VARCHAR,
     metric VARCHAR NOT NULL,
-    value DOUBLE
+    value DOUBLE USING COMPRESSION uncompressed
 );
 
 CREATE TABLE model_store.notes (

@@ -21,7 +21,9 @@ def database_path() -> str:
 @contextmanager
 def open_database(path: str | None = None) -> Iterator["Database"]:
     """Open the database, or reach it through its server if one is running."""
-    with _connect(path or database_path()) as db:
+    from footsql.cli.cancelling import cancellable
+
+    with _connect(path or database_path()) as db, cancellable(db):
         db.engine.on_progress = progress.show
         try:
             yield db

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterable
 from contextlib import closing
 
-from footsql.cli.cancelling import cancellable
 from footsql.cli.context import progress, say
 from footsql.cli.plain import FORMATS
 from footsql.database import Database, Result
@@ -13,9 +12,8 @@ from footsql.database.display import printable
 
 def print_results(db: Database, script: str, style: str) -> None:
     """Run each statement, and print its rows as a `table`, `csv` or `json`, and then its notes."""
-    with cancellable(db):
-        for result in db.stream(script):
-            print_result(db, result, style)
+    for result in db.stream(script):
+        print_result(db, result, style)
 
 
 def print_result(db: Database, result: Result, style: str) -> None:

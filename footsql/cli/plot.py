@@ -52,11 +52,10 @@ def plot(kind: str, names: tuple[str, ...], output: str | None, **options: Any) 
     shots [MODEL]          a shot map, sized by xG
     """
     from footsql import report
-    from footsql.cli.cancelling import cancellable
     from footsql.report.files import picture_format, save_picture
 
     output = output or f"{kind}.png"
     picture_format(output)
-    with open_database() as db, cancellable(db):
+    with open_database() as db:
         figure = report.plot(db, kind, *names, **options)
     say([f"Wrote {save_picture(figure, output)}."])

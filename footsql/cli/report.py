@@ -11,8 +11,7 @@ from footsql.cli.context import open_database, say
 @click.option("--title", default="Model report", show_default=True)
 def report(models: tuple[str, ...], output: str, title: str) -> None:
     """Write one self-contained HTML page on these models, or on them all."""
-    from footsql.cli.cancelling import cancellable
     from footsql.report import write_report
 
-    with open_database() as db, cancellable(db):
+    with open_database() as db:
         say([f"Wrote {write_report(db, output, models, title)}."])

@@ -15,6 +15,7 @@ LOCK_WAIT_SECONDS = 5.0
 _SCHEMAS = ("model", "model_store", "footsql_meta")
 _SETTINGS: dict[str, Any] = {
     "storage_compatibility_version": "v1.5.0",  # so that the 1.x drivers in BI tools can open the file
+    "checkpoint_threshold": "64MB",  # a large model alone passes the default, and would rewrite its tables each time
     "autoinstall_known_extensions": False,
     "python_enable_replacements": False,  # or a table name could resolve to one of our variables
 }

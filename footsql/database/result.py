@@ -43,6 +43,11 @@ class Result:
             self._relation = self._relation.materialize()
         return self
 
+    def select(self, values: Sequence[str]) -> "Result":
+        """The same rows as other SQL values, in which `#1` is the first column."""
+        relation = self._relation.select(", ".join(f"{sql} AS c{index}" for index, sql in enumerate(values)))
+        return Result(relation, self._statement, self.command, self.has_rows, self.notes)
+
     def fetchall(self) -> Rows:
         with plain_errors(self._statement):
             return self._relation.fetchall()

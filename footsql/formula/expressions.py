@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from footsql.engine import Engine
@@ -138,12 +139,14 @@ def _check_one_row(engine: Engine, nodes: list[dict[str, Any]], text: str) -> No
         if node.get("class") in kinds:
             raise _not_one_row(text, kinds[node["class"]])
     calls = [node for node in nodes if node.get("class") == "FUNCTION" and not node.get("is_operator")]
+    if "model" in (token.name.lower() for token, dot in pairwise(tokenize(text)) if dot.text == "."):
+        raise _not_one_row(text, "a model, which may be refitted")
     names = sorted({node["function_name"].lower() for node in calls} - _PLAIN)
     if not names:
         return
     for name, kind, stability, internal in engine.execute(
         "SELECT function_name, function_type, stability, internal FROM duckdb_functions() "
-        "WHERE list_contains(?, lower(function_name))",
+        "WHERE list_contains(?, lower(function_name)) AND schema_name <> 'model'",
         [names],
     ):
         if kind == "aggregate":

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -81,7 +80,7 @@ class Frame:
         )
         selected = [f"coalesce({sql}, 'NaN')" for sql in numbers] + [each.sql for each in self.encoders.values()]
         named = ", ".join(f'{sql} AS "footsql {index}"' for index, sql in enumerate([*selected, self.spec.row_hash]))
-        with closing(engine.batches(f"SELECT {named} FROM {source}", BATCH_ROWS)) as batches:
+        with engine.query(f"SELECT {named} FROM {source}").to_arrow_reader(BATCH_ROWS) as batches:
             for batch in batches:
                 *arrays, hashes = batch.columns
                 chunk = {name: to_numpy(array, float) for name, array in zip(numbers, arrays)}

@@ -22,7 +22,14 @@ from footsql.models.levels import to_numpy
 from footsql.models.store import macro_name
 from footsql.sql.quoting import literal
 
-_QUERY_FAULTS = (duckdb.BinderException, duckdb.CatalogException, duckdb.IOException, duckdb.DataError, ModelError)
+_QUERY_FAULTS = (
+    duckdb.BinderException,
+    duckdb.CatalogException,
+    duckdb.IOException,
+    duckdb.PermissionException,
+    duckdb.DataError,
+    ModelError,
+)
 _COLUMNS = "model, version, model_type, formula, options, query, fitted_at, n, equation, fingerprint, details"
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from footsql.models.results import COEFFICIENT_COLUMNS
 from footsql.models.saved import Model
-from footsql.stats.measures import QUARTILES
+from footsql.stats.ranks import QUARTILES
 
 _MOST_GROUPS = 20
 _MOST_TERMS = 60

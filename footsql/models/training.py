@@ -1,6 +1,7 @@
 """The training rows as a model type sees them: batches of groups, each streamed to the solver in blocks."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from itertools import count
@@ -71,7 +72,7 @@ class Training:
 
     def _batch(self, groups: Ints, layout: Layout) -> Batch:
         dense_width = int((~layout.is_sparse).sum())
-        step = max(1, min(blocks.BLOCK_ROWS, 2**21 // max(1, dense_width))) * (4 if layout.is_sparse.any() else 1)
+        step = max(1, min(blocks.BLOCK_ROWS, 2**21 // max(1, dense_width)))
         pieces = self._group_pieces(groups, step) if self.frame.spec.groups else self._slices(step)
         makers: list[Callable[[], Block]] = [partial(self._block, layout, groups, *piece) for piece in pieces]
         counts = self.counts[groups]
@@ -97,10 +98,13 @@ class Training:
 
     def _group_pieces(self, groups: Ints, step: int) -> Iterator[tuple[Ints, Callable[[], Chunk], Ints | None]]:
         """Small groups share a block, padded to the longest. A large one has blocks of its own."""
-        columns, order, firsts = self._by_group
+        columns, firsts = self._by_group, np.cumsum(self.counts) - self.counts
 
         def gather(starts: Ints, lengths: Ints) -> Chunk:
-            rows = order[starts[:, None] + np.minimum(np.arange(lengths[-1]), lengths[:, None] - 1)]
+            shape = (len(starts), lengths[-1])
+            if lengths[0] == lengths[-1] and (np.diff(starts) == lengths[0]).all():  # neighbours need no copy
+                return {name: values[starts[0] :][: lengths.sum()].reshape(shape) for name, values in columns.items()}
+            rows = starts[:, None] + np.minimum(np.arange(shape[1]), lengths[:, None] - 1)
             return {name: values.take(rows) for name, values in columns.items()}
 
         counts, position = self.counts[groups], 0
@@ -139,12 +143,13 @@ class Training:
         return self._places[GROUP][np.concatenate([chunk[GROUP] for chunk in self.frame.chunks()])]
 
     @cached_property
-    def _by_group(self) -> tuple[Chunk, Ints, Ints]:
-        """Whole columns, the rows in order of group, and where each group starts in that order."""
+    def _by_group(self) -> Chunk:
+        """Whole columns, with the rows in order of group."""
         chunks = list(self.frame.chunks())
-        columns = {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0] if name != GROUP}
         narrow = self.group_of_row.astype(np.min_scalar_type(len(self.counts)))  # NumPy radix-sorts 16 bits
-        return columns, np.argsort(narrow, kind="stable"), np.cumsum(self.counts) - self.counts
+        order, names = np.argsort(narrow, kind="stable"), [name for name in chunks[0] if name != GROUP]
+        with ThreadPoolExecutor(self._threads) as pool:
+            return dict(zip(names, pool.map(lambda name: np.concatenate([c[name] for c in chunks]).take(order), names)))
 
     @cached_property
     def _threads(self) -> int:

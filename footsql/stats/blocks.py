@@ -15,7 +15,7 @@ Bools = NDArray[Any]
 Summary = dict[str, Any]
 T = TypeVar("T")
 
-BLOCK_ROWS = 16_384  # small enough to stay in the processor's cache
+BLOCK_ROWS = 32_768  # few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,9 @@ class Block:
     def sum(self, values: Floats) -> Floats:
         """The weighted sum for each group."""
         return values.sum(axis=1) if self.weights is None else np.vecdot(values, self.weights)
+
+    def total_weight(self) -> Floats:
+        return np.full(len(self.y), float(self.y.shape[1])) if self.weights is None else self.weights.sum(axis=1)
 
     def real(self, values: Floats, padding: float = 0.0) -> Floats:
         """Blank the values of the padding rows."""
@@ -96,7 +99,11 @@ class Data:
             yield from (result for make in self.blocks for result in visit(make))
             return
         with _blas().limit(limits=1, user_api="blas"), ThreadPoolExecutor(self.threads) as pool:
-            yield from (result for results in pool.map(visit, self.blocks) for result in results)
+            # In runs, as each hand-over between threads costs as much as a small block.
+            size = min(8, -(-len(self.blocks) // (4 * self.threads)))
+            runs = (self.blocks[start : start + size] for start in range(0, len(self.blocks), size))
+            for results in pool.map(lambda run: [result for make in run for result in visit(make)], runs):
+                yield from results
 
     def total(self, function: Callable[[Block], Summary], active: Bools | None = None) -> Summary:
         """Add up each entry of the blocks' summaries by group. One named `max...` keeps the largest instead."""

@@ -99,7 +99,7 @@ def find_coordinates(data: Data, ridge: Floats) -> Coordinates:
 
 def _column_sums(block: Block) -> Summary:
     sums = np.array([block.sum(column) for column in block.columns], float).reshape(-1, len(block.groups))
-    return {"x": sums.T, "weight": block.sum(np.ones_like(block.y))}
+    return {"x": sums.T, "weight": block.total_weight()}
 
 
 def _survey(data: Data, coordinates: Coordinates) -> tuple[Coordinates, Floats]:

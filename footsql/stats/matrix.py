@@ -7,6 +7,7 @@ import numpy as np
 
 from footsql.stats.blocks import Floats, Summary
 
+_TILE = 256  # rows
 _WIDE = 64  # columns from which it pays to look for a diagonal block
 
 
@@ -28,20 +29,22 @@ class Matrix:
 
     def transposed_times(self, values: Floats) -> Floats:
         """X' v"""
-        product = (self.dense @ values[:, :, None])[:, :, 0]
+        product = _products(self.dense, values[:, None, :])[:, :, 0]
         return product if self.sparse is None else np.hstack([(values[0] @ self.sparse)[None], product])
 
     def gram(self, weights: Floats | None) -> Summary:
         """The parts of X' W X, to be added up over blocks and then assembled."""
         weighted = self.dense if weights is None else self.dense * weights[:, None, :]
-        parts = {"dense": weighted @ self.dense.mT}
+        parts = {"dense": _products(weighted, self.dense)}
         if self.sparse is not None:
-            scaled = self.sparse
-            if weights is not None:
-                values = scaled.data * np.repeat(weights[0], np.diff(scaled.indptr))
-                scaled = type(scaled)((values, scaled.indices, scaled.indptr), shape=scaled.shape)
-            parts["cross"] = (self.sparse.T @ weighted[0].T)[None]
-            parts["sparse"] = self.sparse.T @ scaled
+            transposed, by_row = self.sparse.T, np.ones(weighted.shape[2]) if weights is None else weights[0]
+            parts["cross"] = np.array([transposed @ column for column in weighted[0]]).reshape(-1, self.split).T[None]
+            if (np.diff(self.sparse.indptr) == 1).all():  # one entry a row: a single factor, whose levels never meet
+                parts["diagonal"] = np.bincount(self.sparse.indices, np.square(self.sparse.data) * by_row, self.split)[
+                    None
+                ]
+            else:
+                parts["sparse"] = transposed @ self.sparse.multiply(by_row[:, None]).tocsr()
         return parts
 
     def quadratic(self, root: Floats) -> Floats:
@@ -57,14 +60,27 @@ class Matrix:
         return squares[None]
 
 
+def _products(left: Floats, right: Floats) -> Floats:
+    """A B' for each group. NumPy's `@` holds the GIL when its result is small, which would idle the other threads."""
+    if len(left) > 1:
+        return left @ right.mT
+    if right.shape[1] == 1 or not 0 < left.shape[1] < _WIDE or left.shape[2] % _TILE:
+        return np.dot(left[0], right[0].T)[None]
+    # In tiles the result is not small, and BLAS has quicker kernels for them.
+    tiles = [side.reshape(side.shape[1], -1, _TILE).swapaxes(0, 1) for side in (left, right)]
+    return (tiles[0] @ tiles[1].mT).sum(axis=0, keepdims=True)
+
+
 def assemble(parts: Summary) -> Floats:
     """The whole Gram matrix, from the totals of `Matrix.gram`."""
-    if "sparse" not in parts:
+    if "cross" not in parts:
         return parts["dense"]
-    split = parts["sparse"].shape[0]
+    split = parts["cross"].shape[1]
     gram = np.zeros((1, *[split + parts["dense"].shape[1]] * 2))
-    entries = parts["sparse"].tocoo()
-    gram[0, entries.row, entries.col] = entries.data
+    if "sparse" in parts:
+        entries = parts["sparse"].tocoo()
+        gram[0, entries.row, entries.col] = entries.data
+    diagonal(gram)[:, :split] += parts.get("diagonal", 0)
     gram[:, :split, split:], gram[:, split:, :split] = parts["cross"], parts["cross"].mT
     gram[:, split:, split:] = parts["dense"]
     return gram

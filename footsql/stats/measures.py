@@ -4,21 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from footsql.stats import ranks
 from footsql.stats.blocks import Block, Floats, Summary
 from footsql.stats.families import NegativeBinomial, is_whole
 from footsql.stats.matrix import Matrix, assemble, diagonal, inverse_root
+from footsql.stats.ranks import Ranked
 from footsql.stats.solver import Solution, solve
 
 Metrics = dict[str, Floats]
-RANKED_ROWS = 25_000_000  # quartiles and the AUC hold a number for every row, so they stop here
-QUARTILES = ("residual_min", "residual_q1", "residual_median", "residual_q3", "residual_max")
 
 
 def measure(solution: Solution) -> Metrics:
     """All the measures, from one pass over the rows."""
     data = solution.data
-    ranked = _Ranked(solution)
+    ranked = Ranked(data.counts, with_auc=solution.family.link == "logit")
     is_linear = solution.family.link == "identity"
     totals = data.total(lambda block: (_linear_sums if is_linear else _glm_sums)(solution, ranked, block))
     n, parameters = data.counts.astype(float), effective_parameters(solution)
@@ -51,35 +49,7 @@ def deviance_residuals(solution: Solution, block: Block, loss: Floats, mean: Flo
     return np.copysign(np.sqrt(np.abs(2 * block.weigh(excess))), block.y - mean)
 
 
-class _Ranked:
-    """Collects a value for every row during the pass, for the measures that need them sorted."""
-
-    def __init__(self, solution: Solution) -> None:
-        self.counts = solution.data.counts
-        self.wanted = self.counts.max() <= RANKED_ROWS
-        self.is_logistic = solution.family.link == "logit"
-        self.parts: dict[int, list[tuple[Block, Floats, Floats | None]]] = {}
-
-    def add(self, block: Block, residuals: Floats, eta: Floats) -> None:
-        if self.wanted:
-            keys = ranks.rank_keys(eta, block.y) if self.is_logistic else None
-            # A group is either whole in its block, or alone in several.
-            light = Block(block.groups, [], residuals, block.weights)
-            self.parts.setdefault(int(block.groups[0]), []).append((light, block.real(residuals, np.inf), keys))
-
-    def metrics(self) -> Metrics:
-        quartiles, auc = np.full((len(self.counts), 5), np.nan), np.full(len(self.counts), np.nan)
-        for parts in self.parts.values():
-            blocks, residuals, keys = zip(*parts)
-            groups = blocks[0].groups
-            quartiles[groups] = ranks.quartiles(np.hstack(residuals), self.counts[groups])
-            if self.is_logistic:
-                weights = None if blocks[0].weights is None else np.hstack([block.weights for block in blocks])
-                auc[groups] = ranks.auc(np.hstack(keys), weights)
-        return {"auc": auc, **dict(zip(QUARTILES, quartiles.T))}
-
-
-def _linear_sums(solution: Solution, ranked: _Ranked, block: Block) -> Summary:
+def _linear_sums(solution: Solution, ranked: Ranked, block: Block) -> Summary:
     matrix, eta, _ = solution.predict(block)
     residuals = block.y - eta
     squares = np.square(residuals)
@@ -90,7 +60,7 @@ def _linear_sums(solution: Solution, ranked: _Ranked, block: Block) -> Summary:
         target = target - solution.beta[block.groups, matrix.split, None] * matrix.dense[:, 0, :1]
     present = block.real(np.ones_like(eta))
     sums = {
-        "weight": block.sum(present),
+        "weight": block.total_weight(),
         "target": block.sum(target),
         "target_squares": block.sum(np.square(target)),
         "response_squares": block.sum(np.square(block.y)),
@@ -154,7 +124,7 @@ def _breusch_pagan(solution: Solution, totals: Summary, n: Floats) -> Metrics:
     return {"bp_statistic": statistic, "bp_p_value": chdtrc(df, statistic)}
 
 
-def _glm_sums(solution: Solution, ranked: _Ranked, block: Block) -> Summary:
+def _glm_sums(solution: Solution, ranked: Ranked, block: Block) -> Summary:
     family = solution.family.of(block.groups)
     _, eta, mean = solution.predict(block)
     loss = family.loss(block.y, eta, mean)
@@ -163,10 +133,10 @@ def _glm_sums(solution: Solution, ranked: _Ranked, block: Block) -> Summary:
     squares = np.square(block.y - mean)
     whole = is_whole(block.y)
     return {
-        "weight": block.sum(np.ones_like(eta)),
+        "weight": block.total_weight(),
         "y": block.sum(block.y),
         "loss": block.sum(loss),
-        "deviance": np.vecdot(residuals, residuals),
+        "deviance": np.square(residuals).sum(axis=1),
         "squares": block.real(squares).sum(axis=1),
         "weighted_squares": block.sum(squares),
         "pearson": block.sum(squares / np.maximum(family.variance(mean), 1e-300)),

@@ -73,13 +73,29 @@ def solve(data: Data, family: Family, ridge: Floats | None = None, start: Soluti
     if len(data.counts) == 1 and data.counts[0] > max(
         _SAMPLE_FROM, _SAMPLE_ROWS_PER_COLUMN * _SAMPLE_STRIDE * len(ridge)
     ):
-        # A sample brings Newton's method within three steps of the end.
-        rough = solve(data.sample(_SAMPLE_STRIDE), family, ridge)
+        # A sample brings Newton's method within two or three steps of the end.
+        rough = solve(data.sample(_SAMPLE_STRIDE), family, ridge / _SAMPLE_STRIDE)
+        rough = replace(rough, coordinates=replace(rough.coordinates, ridge=ridge[data.order]))
         if rough.kept.all() and not rough.failed.any():
-            solution = _newton(data, family, rough.coordinates, rough.beta)
+            solution = _newton(data, family, rough.coordinates, _borrowed_step(data, rough))
             if not solution.failed.any():
                 return solution
     return _newton(data, family, find_coordinates(data, ridge), None)
+
+
+def _borrowed_step(data: Data, rough: Solution) -> Floats:
+    """A step on all rows with the sample's curvature, which gains as much as Newton's for a third of the work."""
+    if rough.family.link == "identity":
+        return rough.beta
+
+    def summarise(block: Block) -> Summary:
+        matrix, _, mean = rough.predict(block)
+        return {"score": matrix.transposed_times(block.weigh(rough.family.derivatives(block.y, mean)[0]))}
+
+    score = data.total(summarise)["score"] - rough.coordinates.penalty(rough.beta)
+    step = apply_inverse(rough.root, score) / _SAMPLE_STRIDE
+    # A long step means that the sample is unlike the rest, and then so is its curvature.
+    return rough.beta + step if np.vecdot(np.abs(step), rough.coordinates.reach)[0] < 1 else rough.beta
 
 
 def _newton(data: Data, family: Family, coordinates: Coordinates, start: Floats | None) -> Solution:

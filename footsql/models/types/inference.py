@@ -10,7 +10,8 @@ from footsql.models.fit import Fit
 from footsql.models.training import Batch, Training
 from footsql.stats.blocks import Bools, Floats
 from footsql.stats.covariance import ROBUST_KINDS, clustered_root, robust_root
-from footsql.stats.measures import RANKED_ROWS, Metrics, measure
+from footsql.stats.measures import Metrics, measure
+from footsql.stats.ranks import RANKED_ROWS
 from footsql.stats.solver import Solution
 
 _OVERDISPERSED = 1.5

@@ -68,7 +68,7 @@ class Rows:
     def _encode(self) -> Messages:
         plain = [f"#{number}" for number in range(1, len(self.columns) + 1)]
         ready = [conversion(sql, c.type, c.source, binary) for sql, c, binary in zip(plain, self.columns, self.binary)]
-        result = self._result if ready == plain else _project(self._result, ready)
+        result = self._result if ready == plain else self._result.select(ready)
         pending: deque[Future[pa.BinaryArray]] = deque()
         for batch in _slices(result.batches(_BATCH_ROWS)):
             if pending or batch.nbytes > _SMALL_BYTES:
@@ -100,11 +100,6 @@ def _slices(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     for batch in batches:
         step = max(1, batch.num_rows * _BATCH_BYTES // max(batch.get_total_buffer_size(), _BATCH_BYTES))
         yield from (batch.slice(start, step) for start in range(0, batch.num_rows, step))
-
-
-def _project(result: Result, expressions: list[str]) -> Result:
-    relation = result._relation.project(", ".join(f"{sql} AS c{i}" for i, sql in enumerate(expressions)))
-    return Result(relation, result._statement, result.command, result.has_rows, result.notes)
 
 
 def _spooled(messages: Messages, check: Callable[[], None]) -> Messages:
