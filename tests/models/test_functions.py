@@ -150,10 +150,12 @@ def test_ridge_on_chosen_terms_equals_the_closed_form(db, rows):
     assert found.p_value.notna().tolist() == [True, True] + [False] * 50
 
 
-def test_boosted_trees_compile_to_xgboosts_predictions(db, rows):
-    db.sql("CREATE MODEL m USING boosted('scored ~ x + z + w', trees := 40, learning_rate := 0.2) AS FROM t")
+@pytest.mark.parametrize("depth", [1, 3, 8])
+def test_boosted_trees_compile_to_xgboosts_predictions(db, rows, depth):
+    options = f"trees := 40, depth := {depth}, learning_rate := 0.2"
+    db.sql(f"CREATE MODEL m USING boosted('scored ~ x + z + w', {options}) AS FROM t")
     data = xgboost.DMatrix(rows[["x", "z", "w"]], rows.scored)
-    settings = {"objective": "binary:logistic", "max_depth": 3, "eta": 0.2, "base_score": rows.scored.mean()}
+    settings = {"objective": "binary:logistic", "max_depth": depth, "eta": 0.2, "base_score": rows.scored.mean()}
     expected = xgboost.train(settings, data, 40).predict(data)
     np.testing.assert_allclose(db.sql("SELECT model.m(t) AS p FROM t").df().p, expected, atol=1e-6)
     assert dict(db.sql("FROM cross_validate('m', folds := 2)").fetchall())["auc"] > 0.55

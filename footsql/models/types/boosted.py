@@ -1,6 +1,7 @@
 """`boosted`: XGBoost's trees, compiled to the same kind of macro as an equation, to see whether a black box wins."""
 
 import json
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from footsql.stats.scores import scores
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_LEAVES = 50_000  # the macro is bound anew for each query
+MAX_TREES, MAX_DEPTH = 5_000, 8
 _OBJECTIVES = {
     "logistic": ("reg:logistic", "logit"),
     "poisson": ("count:poisson", "log"),
@@ -45,8 +46,8 @@ def boosted(
     family = family or ("logistic" if y.isin([0, 1]).all() else "ols")
     if family not in _OBJECTIVES:
         raise ModelError(f"family must be one of {', '.join(_OBJECTIVES)}, not '{family}'.")
-    if not (trees > 0 and 0 < depth < 16 and trees * 2**depth <= MAX_LEAVES and 0 < learning_rate <= 1):
-        raise ModelError(f"trees x 2^depth must be from 2 to {MAX_LEAVES:,}, and learning_rate above 0 and at most 1.")
+    if not (0 < trees <= MAX_TREES and 0 < depth <= MAX_DEPTH and 0 < learning_rate <= 1):
+        raise ModelError(f"trees may be up to {MAX_TREES:,}, depth {MAX_DEPTH} and learning_rate 1, and all above 0.")
     objective, link = _OBJECTIVES[family]
     mean = np.average(y, weights=weights)
     highest = 1 if link == "logit" else np.inf
@@ -61,7 +62,7 @@ def boosted(
     booster = xgboost.train(settings, rows, trees)
     columns = [x.attrs["sql"][name] for name in features]
     forest = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
-    eta = total([literal(float(FAMILIES[link].eta(mean))), *(_tree_sql(tree, 0, columns) for tree in forest)])
+    eta = f"({literal(float(FAMILIES[link].eta(mean)))} + {_forest_sql(forest, depth, columns)})"
     gains: dict[str, Any] = booster.get_score(importance_type="total_gain")
     shares = {
         f"gain_share[{name}]": gains.get(f"f{i}", 0) / (sum(gains.values()) or 1) for i, name in enumerate(features)
@@ -75,10 +76,36 @@ def boosted(
     )
 
 
-def _tree_sql(tree: dict[str, Any], node: int, columns: list[str]) -> str:
-    value = literal(float(np.float32(tree["split_conditions"][node])))
-    if tree["left_children"][node] < 0:
-        return value
-    left, right = (_tree_sql(tree, tree[side][node], columns) for side in ("left_children", "right_children"))
+def _forest_sql(forest: list[dict[str, Any]], depth: int, columns: list[str]) -> str:
+    """The sum of the trees. They are rows of data, and one CASE walks them all: a CASE each takes seconds to bind.
+
+    Nodes are numbered from 1, so the children of n are 2n and 2n + 1.
+    """
+    leaves = 2**depth
+
+    def fields(tree: dict[str, Any], node: int, number: int) -> Iterator[str]:
+        value = float(np.float32(tree["split_conditions"][node]))
+        if number >= leaves:
+            yield f"v{number}: {value!r}"
+            return
+        is_leaf = tree["left_children"][node] < 0  # above the full depth, it is repeated down to there
+        yield f"c{number}: {1 if is_leaf else tree['split_indices'][node] + 1}, v{number}: {value!r}"
+        for step, side in enumerate(("left_children", "right_children")):
+            yield from fields(tree, node if is_leaf else tree[side][node], 2 * number + step)
+
+    def walk(number: int) -> str:
+        value = f"\"footsql tree\"['v{number}']"
+        if number >= leaves:
+            return value
+        column = f'"footsql row"["footsql tree"[\'c{number}\']]'
+        return f"CASE WHEN {column} < {value} THEN {walk(2 * number)} ELSE {walk(2 * number + 1)} END"
+
     # XGBoost compares in single precision, which matters for a value that sits on a threshold.
-    return f"CASE WHEN CAST({columns[tree['split_indices'][node]]} AS FLOAT) < {value} THEN {left} ELSE {right} END"
+    types = [f"c{number} INTEGER" for number in range(1, leaves)] + [
+        f"v{number} FLOAT" for number in range(1, 2 * leaves)
+    ]
+    trees = ", ".join("{" + ", ".join(fields(tree, 0, 1)) + "}" for tree in forest)
+    return f"""(
+        SELECT sum(({walk(1)})::DOUBLE)
+        FROM (SELECT [{", ".join(f"CAST({column} AS FLOAT)" for column in columns)}] AS "footsql row"),
+             (SELECT unnest('[{trees}]'::STRUCT({", ".join(types)})[]) AS "footsql tree"))"""
