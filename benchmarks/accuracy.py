@@ -82,7 +82,7 @@ def score_xg(db: footsql.Database) -> None:
     shots = db.sql(f"SELECT count(*) FROM {TEST}").fetchall()[0][0]
     click.echo(f"xG log-loss on England's {shots:,} shots, trained on Spain, Italy, France and Germany")
     db.sql((bundled("data") / "xg.sql").read_text(encoding="utf-8"))
-    standard = db.model("xg").formula.partition("~")[2]  # only its terms are kept: it saw England too
+    standard = str(db.model("xg").formula).partition("~")[2]  # only its terms are kept: it saw England too
     models = {"angle and distance": ("angle + distance", "logistic"), "data/xg.sql": (standard, "logistic")}
     if find_spec("xgboost"):
         models["boosted, 400 trees of depth 3"] = (TREE_TERMS, "boosted")

@@ -24,7 +24,9 @@ def simulate(db: footsql.Database, table: str, rows: int, seed: int = 0) -> None
     standard = [0.5 * common + rng.normal(size=rows) for _ in X]
     eta = sum(column * (index - 3) / 12 for index, column in enumerate(standard))
     player = rng.integers(0, 1000, rows)
-    columns = {name: column * (1 + index) + index for index, (name, column) in enumerate(zip(X, standard))}
+    columns: dict[str, Any] = {
+        name: column * (1 + index) + index for index, (name, column) in enumerate(zip(X, standard))
+    }
     columns |= {
         "amount": eta + rng.normal(size=rows) * np.sqrt(2 + 0.2 * np.clip(standard[0], -4, 4)),
         "scored": (rng.random(rows) < 1 / (1 + np.exp(1.5 - eta))).astype(np.int32),

@@ -41,6 +41,7 @@ def footsql_server(path: Path) -> Iterator[str]:
     command = [sys.executable, "-m", "footsql", "--db", str(path), "serve", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         try:
+            assert process.stdout is not None
             if not (url := process.stdout.readline().strip()):
                 raise RuntimeError(f"footsql serve did not start on {path}.")
             yield url
@@ -64,7 +65,7 @@ def postgres_server() -> Iterator[str]:
         Path(folder, "password").write_text(password)
 
         def run(program: str, *args: str) -> None:
-            command = [programs / program, "-D", "data", *args]
+            command = [str(programs / program), "-D", "data", *args]
             subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
 
         run(

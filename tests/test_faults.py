@@ -153,7 +153,7 @@ def test_ctrl_c_stops_at_once_and_keeps_earlier_work(tmp_path, slow):
         time.sleep(0.5)
         process.send_signal(signal.SIGINT)
         assert process.wait(30) != 0
-        assert process.stderr.read().strip() == "Aborted!"
+        assert process.stderr.read().split() == ["CREATE", "MODEL", "Aborted!"]
     with footsql.connect(path) as db:
         assert db.sql("SELECT version, n FROM models").fetchall() == [(1, 2000)]
 
@@ -166,6 +166,12 @@ def test_a_second_command_waits_briefly_or_names_the_holder(tmp_path, monkeypatc
             with pytest.raises(footsql.Error, match=rf"in use by .*PID {holder.pid}"):
                 footsql.connect(path)
         footsql.connect(path).close()
+
+
+def test_a_file_of_no_bytes_is_a_new_database(tmp_path):
+    (tmp_path / "club.duckdb").touch()
+    with footsql.connect(tmp_path / "club.duckdb") as db:
+        assert db.sql("SELECT count(*) FROM matches").fetchone() == (0,)
 
 
 def make_foreign(path):

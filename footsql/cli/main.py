@@ -1,11 +1,13 @@
 """The `footsql` command group."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
-from footsql.errors import Error
+from footsql.errors import Error, suggest
 
 # Each command, and the module of `footsql.cli` that defines it.
 _COMMANDS = {
@@ -30,6 +32,8 @@ class _Footsql(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
+            if (hint := suggest(cmd_name, _COMMANDS)) and not ctx.resilient_parsing:
+                ctx.fail(f"No such command '{cmd_name}'.{hint}")
             return None
         command: click.Command = getattr(import_module(f"footsql.cli.{_COMMANDS[cmd_name]}"), cmd_name)
         return command
@@ -38,7 +42,9 @@ class _Footsql(click.Group):
         try:
             return super().invoke(ctx)
         except Error as error:
-            raise click.ClickException(str(error)) from error
+            from footsql.database.display import printable
+
+            raise click.ClickException(printable(str(error), keep="\n")) from error
 
 
 @click.group(cls=_Footsql, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -60,4 +66,6 @@ def cli(db: str, plugins: tuple[str, ...]) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot spell every player's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     cli(prog_name="footsql")

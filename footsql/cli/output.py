@@ -14,6 +14,8 @@ def print_results(db: Database, script: str, style: str) -> None:
     """Run each statement, and print its rows as a `table`, `csv` or `json`, and then its notes."""
     for result in db.stream(script):
         print_result(db, result, style)
+        if result.command.endswith(" MODEL") and not result.has_rows:
+            say([result.command])
 
 
 def print_result(db: Database, result: Result, style: str) -> None:

@@ -27,13 +27,17 @@ def open_file(path: str, read_only: bool, settings: Mapping[str, Any]) -> duckdb
     if stem.lower() in _SCHEMAS:
         raise DatabaseError(f"A database cannot be called '{stem}', as footsql has a schema of that name. Rename it.")
     # Without the prefix DuckDB opens a CSV or Parquet file as a database in memory, and later work is lost.
-    target = path if path == MEMORY else f"duckdb:{Path(path).expanduser().absolute()}"
+    file = Path(path).expanduser().absolute()
+    target = path if path == MEMORY else f"duckdb:{file}"
     deadline = time.monotonic() + LOCK_WAIT_SECONDS
     while True:
         try:
             return duckdb.connect(target, read_only=read_only, config={**_SETTINGS, **settings})
         except (duckdb.Error, UnicodeError) as error:
-            if not _is_locked(error) or time.monotonic() > deadline:
+            if (
+                not (_is_locked(error) or (not read_only and _clear_if_empty(file, error)))
+                or time.monotonic() > deadline
+            ):
                 raise DatabaseError(_explain(path, error)) from error
         time.sleep(0.05)
 
@@ -42,15 +46,24 @@ def _is_locked(error: Exception) -> bool:
     return any(words in str(error) for words in ("Could not set lock", "used by another process"))
 
 
+def _clear_if_empty(file: Path, error: Exception) -> bool:
+    """DuckDB refuses a file of no bytes, which `mktemp` leaves, and so does a kill at the moment of creation."""
+    if "not a valid DuckDB" not in str(error) or not file.is_file() or file.stat().st_size:
+        return False
+    if time.time() - file.stat().st_mtime > 1:  # a newer one may be another command's, about to be written
+        file.unlink(missing_ok=True)
+    return True
+
+
 def _explain(path: str, error: Exception) -> str:
     reason = str(error)
     if _is_locked(error):
         holder = re.search(r"(?:held|open) in\s+(.+?\(PID \d+\))", reason)
         return (
             f"{path} is in use by {holder[1] if holder else 'another process'}. Try again when it has finished, "
-            "or run `footsql serve`, which lets many clients share the file."
+            "or share the file through `footsql serve` and a PostgreSQL client."
         )
-    if "not a valid DuckDB" in reason:
+    if "not a valid DuckDB" in reason or "Is a directory" in reason:
         return f"{path} is not a footsql database. It was left as it is: give --db another path."
     if "Permission denied" in reason or "Read-only file system" in reason:
         return f"{path} cannot be written. Change its permissions, or work on a copy."

@@ -32,7 +32,7 @@ def run(engine: Engine, statement: Statement, params: Parameters) -> Result:
         try:
             relation = engine.query(text, params)
         except (duckdb.CatalogException, duckdb.BinderException) as error:
-            _explain_missing_function(engine, text, error)
+            _explain_binding(engine, text, error)
             raise
         command = engine.connection.extract_statements(text)[0].type.name
         has_rows = command == "SELECT" or relation.columns not in _ACKNOWLEDGEMENTS
@@ -48,8 +48,14 @@ def _run_ours(engine: Engine, statement: Statement, ours: ModelStatement) -> Res
     return Result(relation, statement, command, query is not None, engine.notes)
 
 
-def _explain_missing_function(engine: Engine, text: str, error: duckdb.Error) -> None:
+def _explain_binding(engine: Engine, text: str, error: duckdb.Error) -> None:
     """DuckDB suggests its own names only, and knows neither our functions nor what a model is."""
+    if call := re.search(r"\bmodel\.(\w+)\((\w+)\)", text, re.IGNORECASE):
+        if lacking := re.search(r'Could not find key "(.+)" in struct', str(error)):
+            raise SQLError(f"The rows given to a model lack its column '{lacking[1]}'.", about=call[2]) from error
+        if re.search(r"'array_extract\(\w+, STRING_LITERAL\)'", str(error)):
+            message = f"{call[0]} needs a whole row, but '{call[2]}' is a column. Give the table an alias of its own."
+            raise SQLError(message, about=call[0]) from error
     missing = re.search(r'(Table|Scalar) Function with name "?(.+?)"? does not exist', str(error))
     if not missing:
         return

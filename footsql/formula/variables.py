@@ -48,7 +48,7 @@ class Variable:
         if self.is_factor:
             return f"CAST({sql} AS VARCHAR)" if self.type_id in _TEXT else sql
         if self.type_id == "date":  # as in R: days since 1970
-            return f"CAST({sql} - DATE '1970-01-01' AS DOUBLE)"
+            return f"(epoch({sql}) / 86400)"
         return f"epoch({sql})" if self.type_id.startswith(("time", "interval")) else f"CAST({sql} AS DOUBLE)"
 
     def level(self, label_sql: str) -> str:

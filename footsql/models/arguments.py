@@ -13,6 +13,7 @@ from typing import Any, Union, get_args, get_origin
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, suggest
 from footsql.sql.calls import Argument, Call
+from footsql.sql.quoting import literal
 from footsql.sql.tokens import closing, tokenize
 
 _WORDS = {str: "text in single quotes", int: "a whole number", float: "a number", bool: "true or false"}
@@ -32,8 +33,10 @@ def parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
 
 def constant(engine: Engine, argument: Argument) -> Any:
     tokens = tokenize(argument.sql)
-    if len(tokens) == 1 and tokens[0].is_name and tokens[0].word not in ("TRUE", "FALSE", "NULL", "CURRENT_DATE"):
-        raise ModelError(f"Put {argument.sql} in single quotes: '{tokens[0].name}'.", about=argument.sql)
+    is_name = len(tokens) == 1 and tokens[0].is_name and tokens[0].word not in ("TRUE", "FALSE", "NULL", "CURRENT_DATE")
+    if is_name or (tokens[0].kind == "identifier" and any(token.text.startswith("~") for token in tokens)):
+        text = tokens[0].name if is_name else argument.sql
+        raise ModelError(f"Put {argument.sql} in single quotes: {literal(text)}.", about=argument.sql)
     return engine.query(f"SELECT {argument.sql}\n").fetchall()[0][0]
 
 

@@ -86,6 +86,7 @@ def _show(engine: Engine) -> str:
     stale = _stale_models(engine)
     engine.notes.clear()  # of any functions in the models' queries
     return f"""
-        SELECT model, version, model_type, formula, n, date_trunc('second', fitted_at) AS fitted_at,
+        SELECT model, version, model_type, trim(regexp_replace(formula, '\\s+', ' ', 'g')) AS formula, n,
+               date_trunc('second', fitted_at) AS fitted_at,
                if(list_contains({literal(stale)}::VARCHAR[], model), 'stale', 'current') AS status
         FROM main.models ORDER BY model"""

@@ -31,7 +31,7 @@ def _lines(model: Model) -> Iterator[str]:
     if stale:
         yield f"It is stale: {stale}."
     if model.formula:
-        yield f"Formula: {model.formula}"
+        yield "Formula: " + " ".join(model.formula.split())
     if model.options:
         yield "Options: " + ", ".join(f"{name} := {value!r}" for name, value in model.options.items())
     yield "Query:   " + " ".join(model.query.split())

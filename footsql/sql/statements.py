@@ -73,7 +73,12 @@ def model_statement(text: str) -> ModelStatement | None:
         found = DropModel(reader.name(), if_exists)
     elif reader.take("SHOW", "MODELS") and not reader.rest:
         found = ShowModels()
-    elif reader.at == 0 and reader.take("DESCRIBE", "MODEL") and reader.rest and reader.rest[0].text != ".":
+    elif (
+        reader.at == 0
+        and any(reader.take(word, "MODEL") for word in ("DESCRIBE", "DESC", "SHOW"))
+        and reader.rest
+        and reader.rest[0].text != "."
+    ):
         found = DescribeModel(reader.name())
     else:
         return None

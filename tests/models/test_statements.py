@@ -117,6 +117,9 @@ def test_parameters_are_stored_as_values(db, rows):
         ("CREATE MODEL n USING ols('y ~ x') AS SELECT y, x FROM t WHERE WHERE", "syntax error", "WHERE"),
         ("CREATE MODEL goals USING ols('y ~ x') AS FROM t", "OR REPLACE", "goals"),
         ("SELECT 'é', model.goal(t) FROM t", "Did you mean 'goals'", "goal("),
+        ("SELECT model.goals(x) FROM t x", "needs a whole row", "model.goals"),
+        ("SELECT model.goals(s) FROM (SELECT 1 AS z) s", "lack its column 'x'", "s)"),
+        ("FROM ols(y ~ x, t)", "single quotes: 'y ~ x'", "y ~ x"),
         ("FROM predict('gaols', t)", "Did you mean 'goals'", "gaols"),
         ("FROM predict('goals@7', t)", "versions 1 to 1", "goals@7"),
         ("FROM predict('goals', (SELECT 1 AS z))", "needs the column 'x'", "goals"),
@@ -158,3 +161,9 @@ def test_terms_have_readable_names(db):
         *("(Intercept)", "x", "foot[left]", "foot[right]", "z^2", "scored", "CASE WHEN w = 1 THEN x - 1 ELSE 0 END"),
         *("w::DOUBLE", "x:foot[left]", "x:foot[right]"),
     ]
+
+
+def test_a_date_counts_days_also_when_it_comes_back_as_a_timestamp(db):
+    db.sql("CREATE MODEL m USING ols('y ~ day') AS SELECT DATE '1970-01-01' + w::INT AS day, 2 * w AS y FROM t")
+    found = db.sql("SELECT model.m({'day': DATE '1970-01-11'}), model.m({'day': TIMESTAMP '1970-01-11'})")
+    assert found.fetchone() == pytest.approx((20, 20))
