@@ -23,10 +23,15 @@ from footsql.stats.blocks import Floats, Ints
 
 CONFIDENCE = 0.95
 _NOTES_SHOWN = 8
-_COMMON = [
-    inspect.Parameter("group_by", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=list[str] | None),
-    inspect.Parameter("confidence", inspect.Parameter.KEYWORD_ONLY, default=CONFIDENCE, annotation=float),
-]
+
+
+def _option(name: str, annotation: Any) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+_OF_EVERY_TYPE = [_option("group_by", list[str] | None), _option("confidence", float)]
+_OF_THE_SOLVER = [_option(name, str | None) for name in ("weights", "se", "cluster")]
+_OF_THE_SOLVER += [_option("ridge", float), _option("ridge_terms", list[str] | None)]
 
 
 @dataclass(frozen=True)
@@ -77,11 +82,12 @@ class Fitted(Estimates):
 
 
 def options_of(kind: ModelType) -> dict[str, inspect.Parameter]:
-    """A type's options in SQL: its function's keyword-only parameters, and those that every type has."""
+    """A type's options in SQL: its function's keyword-only parameters, and those that it shares with others."""
     own = {name: each for name, each in parameters(kind.function).items() if each.kind == each.KEYWORD_ONLY}
     if "weights" in own:  # a SQL expression, which reaches the function as an array
         own["weights"] = own["weights"].replace(annotation=str | None)
-    return own | {each.name: each for each in _COMMON if each.name not in own}
+    shared = _OF_THE_SOLVER * (kind.takes == "blocks") + _OF_EVERY_TYPE
+    return own | {each.name: each for each in shared if each.name not in own}
 
 
 def fit_model(engine: Engine, recipe: Recipe, source: Source, *, numbered: bool = False) -> Fitted:
@@ -97,7 +103,7 @@ def fit_model(engine: Engine, recipe: Recipe, source: Source, *, numbered: bool 
     if kind.takes == "rows":
         source = held(engine, source)
     spec = bind_spec(Binder(engine, source), kind, recipe.formula, options)
-    training = Training(engine, Frame(engine, source, spec, numbered=numbered or kind.takes == "rows"))
+    training = Training(engine, Frame(engine, source, spec, numbered=numbered or kind.takes == "rows"), options=options)
 
     own = {name: value for name, value in options.items() if name in parameters(kind.function)}
     if kind.takes == "blocks":

@@ -15,7 +15,7 @@ from footsql.models.spool import Chunk, Spool
 from footsql.stats.blocks import Bools, Floats, Ints
 
 BATCH_ROWS = 131_072
-GROUP, ROW = "group", "row"
+GROUP, POSITION = "group", "position"  # in a chunk: each row's group code, and its place in the query
 LARGEST = 1e150  # its square is still a number
 
 
@@ -94,7 +94,7 @@ class Frame:
 
     def _add(self, chunk: Chunk, numbers: list[str], length: int) -> None:
         if self._numbered:
-            chunk[ROW] = np.arange(self.read, self.read + length)
+            chunk[POSITION] = np.arange(self.read, self.read + length)
         self.read += length
         if GROUP in chunk:
             self._groups_read.append(chunk[GROUP])
@@ -108,7 +108,7 @@ class Frame:
             if np.isnan(low):
                 low, high = np.fmin.reduce(chunk[name]), np.fmax.reduce(chunk[name])
             self.ranges[name] = (float(np.fmin(self.ranges[name][0], low)), float(np.fmax(self.ranges[name][1], high)))
-        chunk = {name: values for name, values in chunk.items() if name in self._needed or name == ROW}
+        chunk = {name: values for name, values in chunk.items() if name in self._needed or name == POSITION}
         self.spool.add(chunk, length, in_memory=GROUP in chunk)
 
     def _complete(self, chunk: Chunk, lowest: dict[str, Any]) -> Bools | None:

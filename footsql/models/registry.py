@@ -49,7 +49,8 @@ def model_type(
     By `takes`, the function is called
     - 'matrix': once a group, with the formula's columns as a DataFrame `x` and the response as a Series `y`;
     - 'rows': once a group, with the query's rows as a DataFrame, and there is no formula;
-    - 'blocks': once, with a `Training` that streams every group, and yields (group, Fit or why it failed).
+    - 'blocks': once, with a `Training` that streams every group and holds the solver's options. It yields
+      each group's number with its Fit, or with the reason why it has none.
 
     The first two return a `Fit`. With `text_response`, a response of text arrives as a categorical Series.
     """

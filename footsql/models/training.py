@@ -1,10 +1,11 @@
 """The training rows as a model type sees them: batches of groups, each streamed to the solver in blocks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from footsql.errors import ModelError
 from footsql.models import spool
 from footsql.models.columns import Layout
 from footsql.models.design import Design
-from footsql.models.frame import GROUP, ROW, Frame, key
+from footsql.models.frame import GROUP, POSITION, Frame, key
 from footsql.models.spool import Chunk
 from footsql.models.survey import survey
 from footsql.stats import blocks
@@ -33,12 +34,14 @@ class Batch:
 
 
 class Training:
-    def __init__(self, engine: Engine, frame: Frame, design: Design | None = None) -> None:
+    def __init__(
+        self, engine: Engine, frame: Frame, design: Design | None = None, options: Mapping[str, Any] | None = None
+    ) -> None:
         """Without a `design`, one is made from the rows. With one, the rows must have no new group or level."""
         if not frame.rows:
             reason = f"every row was left out. {frame.note()}" if frame.read else "the query gives no rows."
             raise ModelError(f"There is nothing to fit: {reason} Check the query and its WHERE clause.")
-        self.engine, self.frame = engine, frame
+        self.engine, self.frame, self.options = engine, frame, options or {}
         self.design, self._places = survey(engine, frame) if design is None else (design, _places_in(design, frame))
         self.solutions: list[tuple[Ints, Solution, Floats]] = []  # groups, solution, dispersion; for `residuals`
         self.counts, self.dropped = np.array([frame.rows]), np.array([frame.read - frame.rows])
@@ -122,7 +125,7 @@ class Training:
         self, layout: Layout, groups: Ints, members: Ints, load: Callable[[], Chunk], lengths: Ints | None
     ) -> Block:
         chunk, spec = load(), self.frame.spec
-        y = chunk[key(spec.formula.response)] if spec.formula.response else chunk[ROW]
+        y = chunk[key(spec.formula.response)] if spec.formula.response else chunk[POSITION]
         values = {
             index: self._places[f"{index}"][chunk[key(each)]] if each.is_factor else chunk[key(each)]
             for index, each in enumerate(spec.formula.variables)
@@ -134,7 +137,7 @@ class Training:
         offsets: Sequence[Floats] = [chunk[key(each)] for each in spec.formula.offsets]
         offset = np.sum(offsets, axis=0) if offsets else None
         clusters = chunk[key(spec.cluster)] if spec.cluster else None
-        return Block(members, columns, y, weights, offset, sparse, clusters, chunk.get(ROW))
+        return Block(members, columns, y, weights, offset, sparse, clusters, chunk.get(POSITION))
 
     @cached_property
     def group_of_row(self) -> Ints:

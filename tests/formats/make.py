@@ -1,4 +1,4 @@
-"""Writes a small database of today's format, from the simulated sample. Run it once for each release that has a new one.
+"""Writes a small database of today's format, from the simulated sample. Run it for each release with a new format.
 
 Beside it go the answers that it gave when it was written, which every later footsql must repeat.
 """
@@ -7,6 +7,8 @@ import json
 import lzma
 import tempfile
 from pathlib import Path
+
+import pandas as pd
 
 import footsql
 from footsql.database.migrations import migration_files
@@ -41,7 +43,7 @@ if __name__ == "__main__":
         with footsql.connect(path := Path(folder, "club.duckdb")) as db:
             for kind, file in FILES.items():
                 # As frames, so that no path of this machine is recorded.
-                rows = db.sql("FROM read_csv(?, all_varchar = true) LIMIT 250", [str(bundled("data") / file)]).df()
+                rows = pd.read_csv(bundled("data") / file, nrows=250)
                 getattr(db, f"load_{kind}")(*["passes"] * (kind == "table"), rows)
             db.sql(SCRIPT)
             answers = {query: db.sql(query).fetchall() for query in QUERIES}

@@ -9,7 +9,7 @@ from footsql.engine import Engine, Source
 from footsql.formula.variables import Binder
 from footsql.models.columns import SPARSE_FROM
 from footsql.models.fitting import Estimates
-from footsql.models.frame import ROW, Frame
+from footsql.models.frame import POSITION, Frame
 from footsql.models.registry import table_function
 from footsql.models.results import rows_query
 from footsql.models.saved import Model
@@ -72,7 +72,7 @@ class _Changes:
         frame = Frame(engine, source, self.spec, numbered=True)
         used = np.zeros(frame.read, bool)
         for chunk in frame.chunks():
-            used[chunk[ROW]] = True
+            used[chunk[POSITION]] = True
         self.rows = frame.rows
         self.source = source
         if frame.rows < frame.read:  # a row that was left out must not come back when its gap is filled

@@ -1,7 +1,6 @@
 """From the solver's solution to a `Fit` for each group: standard errors, measures of fit, notes and failures."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,14 +17,12 @@ _OVERDISPERSED = 1.5
 _FEW_CLUSTERS = 20
 
 
-@dataclass(frozen=True)
 class Inference:
-    training: Training
-    se: str | None
-    ridge: float
-    quasi: bool | None = None  # None estimates the dispersion only where the response is fractional
-
-    def __post_init__(self) -> None:
+    def __init__(self, training: Training, quasi: bool | None = None) -> None:
+        """With `quasi` as None, the dispersion is estimated only where the response is fractional."""
+        self.training, self.quasi = training, quasi
+        self.se: str | None = training.options.get("se")
+        self.ridge: float = training.options.get("ridge", 0)
         if self.se is not None and self.se.upper() not in ROBUST_KINDS:
             raise ModelError(f"se must be one of {', '.join(ROBUST_KINDS)}, not '{self.se}'.", about="se")
         if self.training.frame.spec.cluster and (self.se or "").upper() in ("HC2", "HC3"):

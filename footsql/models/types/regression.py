@@ -1,4 +1,4 @@
-"""The types that run on footsql's own solver."""
+"""The types that run on footsql's own solver. All take `weights`, `se`, `cluster`, `ridge` and `ridge_terms`."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -18,32 +18,16 @@ Outcomes = Iterator[tuple[int, Fit | str]]
 
 
 @model_type(takes="blocks")
-def ols(
-    training: Training,
-    *,
-    weights: str | None = None,
-    se: str | None = None,
-    cluster: str | None = None,
-    ridge: float = 0,
-    ridge_terms: list[str] | None = None,
-) -> Outcomes:
+def ols(training: Training) -> Outcomes:
     """Least squares: R's `lm`."""
-    yield from _fit_family(Inference(training, se, ridge), Family())
+    yield from _fit_family(Inference(training), Family())
 
 
 @model_type(takes="blocks")
-def wls(
-    training: Training,
-    *,
-    weights: str | None = None,
-    se: str | None = None,
-    cluster: str | None = None,
-    ridge: float = 0,
-    ridge_terms: list[str] | None = None,
-) -> Outcomes:
+def wls(training: Training) -> Outcomes:
     """Weighted least squares. Without `weights`, they are estimated from the squared residuals of OLS."""
-    inference = Inference(training, se, ridge)
-    if weights is not None:
+    inference = Inference(training)
+    if training.frame.spec.weights:
         yield from _fit_family(inference, Family())
         return
     for batch in training.batches():
@@ -51,54 +35,28 @@ def wls(
 
 
 @model_type(takes="blocks")
-def logistic(
-    training: Training,
-    *,
-    weights: str | None = None,
-    se: str | None = None,
-    cluster: str | None = None,
-    ridge: float = 0,
-    ridge_terms: list[str] | None = None,
-    quasi: bool | None = None,
-) -> Outcomes:
+def logistic(training: Training, *, quasi: bool | None = None) -> Outcomes:
     """The probability of an event, or a share between 0 and 1: R's `glm(family = binomial)`."""
     fix = "logistic() needs a response between 0 and 1, such as (goals > 0)."
     _check_response(training, lambda y: (y < 0) | (y > 1), "outside 0 to 1", fix)
-    yield from _fit_family(Inference(training, se, ridge, quasi), Binomial())
+    yield from _fit_family(Inference(training, quasi), Binomial())
 
 
 @model_type(takes="blocks")
-def poisson(
-    training: Training,
-    *,
-    weights: str | None = None,
-    se: str | None = None,
-    cluster: str | None = None,
-    ridge: float = 0,
-    ridge_terms: list[str] | None = None,
-    quasi: bool | None = None,
-) -> Outcomes:
+def poisson(training: Training, *, quasi: bool | None = None) -> Outcomes:
     """The mean of a count or a rate, on a log scale: R's `glm(family = poisson)`."""
     _check_response(training, lambda y: y < 0, "negative", "poisson() needs a response of zero or more.")
-    yield from _fit_family(Inference(training, se, ridge, quasi), Poisson())
+    yield from _fit_family(Inference(training, quasi), Poisson())
 
 
 @model_type(takes="blocks")
-def negative_binomial(
-    training: Training,
-    *,
-    weights: str | None = None,
-    se: str | None = None,
-    cluster: str | None = None,
-    ridge: float = 0,
-    ridge_terms: list[str] | None = None,
-) -> Outcomes:
+def negative_binomial(training: Training) -> Outcomes:
     """Counts with more spread than Poisson's: R's `MASS::glm.nb`."""
     response = training.frame.spec.formula.response
     assert response is not None
     fix = "negative_binomial() needs counts. For a fractional response use poisson()."
     training.frame.refuse(response, lambda y: (y < 0) | (y != np.rint(y)), "negative or fractional", fix)
-    inference = Inference(training, se, ridge, quasi=False)
+    inference = Inference(training, quasi=False)
     for batch in training.batches():
         solution = solve_negative_binomial(batch.data, inference.penalty(batch))
         assert isinstance(solution.family, NegativeBinomial)
