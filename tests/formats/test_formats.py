@@ -27,7 +27,7 @@ def test_an_earlier_database_opens_whole(answers, tmp_path, db):
         # This fails if a released migration is edited.
         assert old.sql(SCHEMA).fetchall() == db.sql(SCHEMA).fetchall()
         for query, rows in json.loads(answers.read_text(encoding="utf-8")).items():
-            assert [list(row) for row in old.sql(query)] == [pytest.approx(row, rel=1e-5) for row in rows], query
+            assert [list(row) for row in old.sql(query)] == [pytest.approx(row) for row in rows], query
         assert old.refresh_models("xg", "goals", "teams").keys() == {"xg", "goals", "teams"}
         assert old.sql("SELECT sum(version) FROM models").fetchone() == (3 + 2 + 2,)
         old.unload(2)

@@ -6,6 +6,7 @@ import numpy as np
 
 from footsql.errors import ModelError, counted
 from footsql.models.fit import Fit
+from footsql.models.frame import key
 from footsql.models.training import Batch, Training
 from footsql.stats.blocks import Bools, Floats
 from footsql.stats.covariance import ROBUST_KINDS, clustered_root, robust_root
@@ -23,9 +24,11 @@ class Inference:
         self.training, self.quasi = training, quasi
         self.se: str | None = training.options.get("se")
         self.ridge: float = training.options.get("ridge", 0)
+        spec = training.frame.spec
+        self._clusters_are_levels = spec.cluster and key(spec.cluster) in map(key, spec.formula.variables)
         if self.se is not None and self.se.upper() not in ROBUST_KINDS:
             raise ModelError(f"se must be one of {', '.join(ROBUST_KINDS)}, not '{self.se}'.", about="se")
-        if self.training.frame.spec.cluster and (self.se or "").upper() in ("HC2", "HC3"):
+        if spec.cluster and (self.se or "").upper() in ("HC2", "HC3"):
             raise ModelError("Clustered errors take se := 'HC0' or 'HC1'. Leave se out for R's default.", about="se")
         if self.ridge < 0:
             raise ModelError("ridge must be zero or more.", about="ridge")
@@ -105,6 +108,8 @@ class Inference:
             yield f"The dispersion is {metrics['dispersion']:.3g}, so the errors are too small. Try quasi := true."
         if metrics.get("n_clusters", _FEW_CLUSTERS) < _FEW_CLUSTERS:
             yield f"With only {counted(metrics['n_clusters'], 'cluster')}, clustered errors tend to be too small."
+        if self._clusters_are_levels:
+            yield "The clusters are also a factor in the formula, so ignore the errors of its levels and the intercept."
         if metrics["n"] > RANKED_ROWS:
             yield f"Residual quartiles and the AUC are left out above {RANKED_ROWS:,} rows."
 
