@@ -24,7 +24,7 @@ FORMULA = "goals ~ fouls + shots + corners + shots_ot + cards"
 _STATSMODELS = f"""
 import sys, pandas, statsmodels.formula.api as smf
 from statsmodels.stats.diagnostic import het_breuschpagan
-d = pandas.read_csv(sys.argv[1]).eval('''goals = FTHG + FTAG
+d = pandas.read_csv(sys.argv[1], usecols=range(24)).eval('''goals = FTHG + FTAG
 fouls = HF + AF
 shots = HS + AS
 corners = HC + AC
@@ -51,7 +51,7 @@ def cold_command(folder: Path) -> Iterator[Race]:
         db.load_seasons(file)
 
     def printed(*command: Any) -> Any:
-        return list(map(float, subprocess.check_output(command, text=True).split()[1:]))
+        return list(map(float, subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).split()[1:]))
 
     sql = f"CREATE OR REPLACE MODEL m USING ols('{FORMULA}') AS FROM match_totals"
     sql += "; SELECT estimate FROM model_coefficients"

@@ -1,6 +1,5 @@
 """A logistic fit from Parquet at 1M to 100M rows, each in a process of its own. Needs about 12 GB of scratch disk."""
 
-import os
 import subprocess
 import sys
 import time
@@ -10,6 +9,12 @@ from pathlib import Path
 import duckdb
 
 from benchmarks.fits import TERMS, X
+
+# A child starts with its parent's peak, so a small process in between takes the reading.
+_WATCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stderr=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def scale(folder: Path) -> Iterator[str]:
@@ -23,10 +28,8 @@ def scale(folder: Path) -> Iterator[str]:
         sql += "; SELECT estimate FROM model_coefficients WHERE term = 'x0'"
         start = time.perf_counter()
         command = [sys.executable, "-m", "footsql", "--db", str(folder / f"{rows}.duckdb"), "sql", sql]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-            assert process.stdout is not None
-            slope = float(process.stdout.read().split()[-1])
-            peak = os.wait4(process.pid, 0)[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        printed = subprocess.check_output([sys.executable, "-c", _WATCHER, *command], text=True).split()
+        slope, peak = float(printed[-2]), int(printed[-1]) * (1 if sys.platform == "darwin" else 1024)
         if abs(slope - 0.5) > 0.02:
             sys.exit(f"The slope should be near 0.5, but is {slope}.")
         yield f"| {rows:,} | {time.perf_counter() - start:.3g} | {peak / 1e9:.2f} |"
