@@ -105,7 +105,9 @@ def _forest_sql(forest: list[dict[str, Any]], depth: int, columns: list[str]) ->
         f"v{number} FLOAT" for number in range(1, 2 * leaves)
     ]
     trees = ", ".join("{" + ", ".join(fields(tree, 0, 1)) + "}" for tree in forest)
+    # The sum is nested so that it is grouped by these columns alone, and not by all of the row's.
     return f"""(
-        SELECT sum(({walk(1)})::DOUBLE)
-        FROM (SELECT [{", ".join(f"CAST({column} AS FLOAT)" for column in columns)}] AS "footsql row"),
-             (SELECT unnest('[{trees}]'::STRUCT({", ".join(types)})[]) AS "footsql tree"))"""
+        SELECT (
+            SELECT sum(({walk(1)})::DOUBLE)
+            FROM (SELECT unnest('[{trees}]'::STRUCT({", ".join(types)})[]) AS "footsql tree")
+        ) FROM (SELECT [{", ".join(f"CAST({column} AS FLOAT)" for column in columns)}] AS "footsql row"))"""
