@@ -10,6 +10,7 @@ from footsql.engine import Engine
 from footsql.formula.variables import Variable
 from footsql.models.design import Design, Factors
 from footsql.sql.quoting import literal
+from footsql.sql.tokens import Edit, splice, tokenize
 from footsql.stats.blocks import Bools, Floats
 
 MOST_INLINE = 30  # cells
@@ -92,11 +93,14 @@ class Lookups:
         sources = {factors: self._source(factors) for factors in self._tables}
         if sum(map(len, self._tables.values())) > 2:  # one subquery for all is then much quicker than one each
             return f"({self._select(expression, sources)})"
-        for factors, columns in self._tables.items():
-            for index in range(len(columns)):
-                column = self._column(factors, index)
-                expression = expression.replace(column, f"({self._select(column, {factors: sources[factors]})})")
-        return expression
+        subqueries = {
+            column: f"({self._select(column, {factors: sources[factors]})})"
+            for factors, columns in self._tables.items()
+            for column in (self._column(factors, index) for index in range(len(columns)))
+        }
+        # By token, as a level or a term may hold the same text.
+        found = [token for token in tokenize(expression) if token.text in subqueries] if subqueries else []
+        return splice(expression, [Edit(token.start, token.end, subqueries[token.text]) for token in found])
 
     def select(self, columns: str) -> str:
         """Finish a select list that uses these values."""
@@ -118,7 +122,7 @@ class Lookups:
         return f'"footsql table {list(self._tables).index(factors)}"'
 
     def _column(self, factors: Factors, index: int) -> str:
-        return f'{self._alias(factors)}."footsql value {index}"'
+        return f'"footsql value {list(self._tables).index(factors)}.{index}"'
 
     def _keys(self, factors: Factors) -> list[Variable]:
         return [*self.design.spec.groups, *(self.design.spec.formula.variables[index] for index in factors)]
@@ -135,5 +139,5 @@ class Lookups:
             f'{key.level(f"k{position}")} AS "footsql key {position}"'
             for position, key in enumerate(self._keys(factors))
         ]
-        columns += [f'v{index} AS "footsql value {index}"' for index in range(len(self._tables[factors]))]
+        columns += [f"v{index} AS {self._column(factors, index)}" for index in range(len(self._tables[factors]))]
         return self.place(f"SELECT {', '.join(columns)} FROM {self.engine.register(data)}")

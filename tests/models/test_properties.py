@@ -153,3 +153,15 @@ def test_a_raw_cubic_in_the_year_equals_the_orthogonal_one(db):
         for terms in ("year + year^2 + year^3", "poly(year, 3)")
     )
     assert raw == pytest.approx(orthogonal, rel=1e-7)
+
+
+def test_a_level_that_spells_a_look_up_stays_text(db, rows):
+    db.sql("CREATE MODEL plain USING ols('y ~ 0 + factor(match_id) + (foot = ''left'')') AS FROM t")
+    body = db.sql("SELECT macro_definition FROM duckdb_functions() WHERE function_name = 'plain'").fetchone()[0]
+    for text in (body, '"footsql value 0.0"'):
+        formula = f"y ~ 0 + factor(match_id) + (foot = {literal(text)})"
+        db.sql("CREATE OR REPLACE TABLE odd AS SELECT * REPLACE (if(foot = 'left', ?, foot) AS foot) FROM t", [text])
+        db.sql("CREATE OR REPLACE MODEL odd USING ols(?) AS FROM odd", [formula])
+        sums = "SELECT (SELECT sum(model.odd(o)^2) FROM odd o), (SELECT sum(model.plain(t)^2) FROM t)"
+        found, expected = db.sql(sums).fetchone()
+        assert found == pytest.approx(expected)
