@@ -13,12 +13,22 @@ from pathlib import Path
 
 import psycopg
 
+# The drivers in BI tools are DuckDB 1.x, which lacks some of what 2.0 would store, such as if().
+_OLDER_CLIENT = """
+import duckdb
+db = duckdb.connect("footsql-demo.duckdb", read_only=True)
+for (view,) in db.sql("SELECT view_name FROM duckdb_views() WHERE NOT internal").fetchall():
+    db.sql(f"FROM {view}").fetchall()
+assert db.sql("SELECT sum(model.xg(s)) FROM shot_features s").fetchone()[0] > 0
+assert db.sql("SELECT sum(model.check_ratings(m).home_win) FROM matches m").fetchone()[0] > 0
+"""
+
 
 def check(requirement: str, folder: Path) -> None:
     scripts = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
     subprocess.run(["uv", "venv", "-q", "--python", sys.executable, "venv"], cwd=folder, check=True)
     subprocess.run(["uv", "pip", "install", "-q", "--python", "venv", requirement], cwd=folder, check=True)
-    subprocess.run([scripts / "footsql", "demo"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([scripts / "footsql", "demo"], cwd=folder, check=True, capture_output=True)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [str(scripts / "footsql"), "--db", "footsql-demo.duckdb", "serve", "--port", str(port)]
@@ -32,7 +42,9 @@ def check(requirement: str, folder: Path) -> None:
             assert len(teams) >= 12, teams
         finally:
             server.terminate()
-    print(f"{requirement}: the demo ran, and the server rated {len(teams)} teams.")
+    older = ["uv", "run", "-q", "--no-project", "--isolated", "--with", "duckdb==1.5.*", "python", "-c", _OLDER_CLIENT]
+    subprocess.run(older, cwd=folder, check=True)
+    print(f"{requirement}: the demo ran, the server rated {len(teams)} teams, and DuckDB 1.5 read the file.")
 
 
 if __name__ == "__main__":

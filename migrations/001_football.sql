@@ -201,29 +201,29 @@ WHERE home_goals IS NOT NULL AND away_goals IS NOT NULL;
 CREATE VIEW team_matches AS
 WITH sides AS (
     SELECT match_id, league, season, match_date,
-           if(is_home, home_team, away_team) AS team,
-           if(is_home, away_team, home_team) AS opponent,
+           CASE WHEN is_home THEN home_team ELSE away_team END AS team,
+           CASE WHEN is_home THEN away_team ELSE home_team END AS opponent,
            is_home,
-           if(is_home, home_goals, away_goals) AS goals_for,
-           if(is_home, away_goals, home_goals) AS goals_against,
+           CASE WHEN is_home THEN home_goals ELSE away_goals END AS goals_for,
+           CASE WHEN is_home THEN away_goals ELSE home_goals END AS goals_against,
            CASE WHEN goals_for < goals_against THEN 0
                 WHEN goals_for = goals_against THEN 1
                 -- These leagues still gave two points for a win.
                 WHEN season = '1993-94' AND league IN ('F1', 'F2', 'I1', 'I2', 'SC0', 'SC1', 'SC2') THEN 2
                 WHEN season IN ('1993-94', '1994-95') AND league IN ('B1', 'D1', 'D2', 'N1', 'P1', 'SP1', 'SP2') THEN 2
                 ELSE 3 END AS points,
-           if(is_home, home_shots, away_shots) AS shots_for,
-           if(is_home, away_shots, home_shots) AS shots_against,
-           if(is_home, home_shots_ot, away_shots_ot) AS shots_ot_for,
-           if(is_home, away_shots_ot, home_shots_ot) AS shots_ot_against,
-           if(is_home, home_fouls, away_fouls) AS fouls_for,
-           if(is_home, away_fouls, home_fouls) AS fouls_against,
-           if(is_home, home_corners, away_corners) AS corners_for,
-           if(is_home, away_corners, home_corners) AS corners_against,
-           if(is_home, home_yellows, away_yellows) AS yellows_for,
-           if(is_home, away_yellows, home_yellows) AS yellows_against,
-           if(is_home, home_reds, away_reds) AS reds_for,
-           if(is_home, away_reds, home_reds) AS reds_against,
+           CASE WHEN is_home THEN home_shots ELSE away_shots END AS shots_for,
+           CASE WHEN is_home THEN away_shots ELSE home_shots END AS shots_against,
+           CASE WHEN is_home THEN home_shots_ot ELSE away_shots_ot END AS shots_ot_for,
+           CASE WHEN is_home THEN away_shots_ot ELSE home_shots_ot END AS shots_ot_against,
+           CASE WHEN is_home THEN home_fouls ELSE away_fouls END AS fouls_for,
+           CASE WHEN is_home THEN away_fouls ELSE home_fouls END AS fouls_against,
+           CASE WHEN is_home THEN home_corners ELSE away_corners END AS corners_for,
+           CASE WHEN is_home THEN away_corners ELSE home_corners END AS corners_against,
+           CASE WHEN is_home THEN home_yellows ELSE away_yellows END AS yellows_for,
+           CASE WHEN is_home THEN away_yellows ELSE home_yellows END AS yellows_against,
+           CASE WHEN is_home THEN home_reds ELSE away_reds END AS reds_for,
+           CASE WHEN is_home THEN away_reds ELSE home_reds END AS reds_against,
            referee
     FROM matches, (VALUES (true), (false)) AS side (is_home)
     WHERE home_goals IS NOT NULL AND away_goals IS NOT NULL

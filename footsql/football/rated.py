@@ -94,7 +94,7 @@ class Rated:
         match = "{" + ", ".join(f"'{name}': {sql}" for name, sql in rates.items()) + "}"
         can_meet = f"t.h <> t.a AND {of('h', 'pool')} = {of('a', 'pool')}"
         return results_sql(
-            f"list_transform([{{'h': {home}, 'a': {away}}}], lambda t: if({can_meet}, {match}, NULL))[1]"
+            f"list_transform([{{'h': {home}, 'a': {away}}}], lambda t: CASE WHEN {can_meet} THEN {match} END)[1]"
         )
 
 
