@@ -19,10 +19,8 @@ _ACKNOWLEDGEMENTS = (["Count"], ["Success"])
 def run(engine: Engine, statement: Statement, params: Parameters) -> Result:
     engine.reset()
     with plain_errors(statement):
-        if model_statement(statement.text) is not None:
-            ours = model_statement(inline(statement.text, params))
-            assert ours is not None
-            return _run_ours(engine, statement, ours)
+        if ours := model_statement(statement.text):
+            return _run_ours(engine, statement, model_statement(inline(statement.text, params)) or ours)
         text = statement.text
         if calls := our_calls(engine, text):
             if params:

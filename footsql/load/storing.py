@@ -13,12 +13,13 @@ import pyarrow as pa
 from footsql.engine import Engine
 from footsql.errors import LoadError, counted
 from footsql.load import own_tables
-from footsql.load.linking import link, score_shots, time_shots
+from footsql.load.linking import link
 from footsql.load.match_ids import MATCHES, match_ids, respell_teams
 from footsql.load.reading import Job, Reading
 from footsql.load.repeats import earlier_loads
 from footsql.load.report import Load
 from footsql.load.row_ids import PLAYERS, SHOTS, player_ids, shot_ids
+from footsql.load.shot_order import score_shots, time_shots
 
 LEDGERS = {"seasons": MATCHES, "shots": SHOTS, "players": PLAYERS}
 _WAIT_SECONDS = 600

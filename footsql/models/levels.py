@@ -72,7 +72,7 @@ def _ranks(engine: Engine, variable: Variable, labels: Sequence[str]) -> list[in
 
 
 def group_keys(variables: Sequence[Variable], groups: Sequence[Sequence[str]]) -> list[str | None]:
-    """Each group as a JSON object in one fixed spelling, the same as DuckDB's `json_object` writes."""
+    """Each group as a JSON object in one fixed spelling: no spaces, and the columns in the order given."""
     if not variables:
         return [None]
     text = json.JSONEncoder(ensure_ascii=False).encode

@@ -130,17 +130,15 @@ class Data:
 
     def sample(self, stride: int) -> "Data":
         """Every `stride`-th row of a single group."""
-        parts = [part for _, part in self.map(lambda block: _copy(block.select(slice(None), slice(0, None, stride))))]
+        parts = [part for _, part in self.map(lambda block: _join([block.select(slice(None), slice(0, None, stride))]))]
         merged = [_join(parts[start : start + stride]) for start in range(0, len(parts), stride)]
         counts = np.array([sum(block.y.size for block in merged)])
         return replace(self, blocks=[partial(replace, block) for block in merged], counts=counts)
 
 
-def _copy(block: Block) -> Block:
-    return _join([block])
-
-
 def _join(blocks: Sequence[Block]) -> Block:
+    """A compact copy of the blocks' rows."""
+
     def stack(parts: Sequence[Any]) -> Any:
         return None if parts[0] is None else np.concatenate(parts, axis=1)
 

@@ -38,18 +38,10 @@ class Inference:
 
     def fits(self, batch: Batch, solution: Solution) -> Iterator[tuple[int, Fit | str]]:
         """Yield each group of the batch, in order, with its fit or the reason why it has none."""
-        metrics = measure(solution)
-        is_linear, fractional = solution.family.link == "identity", metrics.pop("fractions", np.zeros(1)) > 0
-        # With no likelihood, nothing says that the dispersion is one.
-        is_quasi = np.isnan(metrics["log_likelihood"]) if self.quasi is None else np.full(len(batch.groups), self.quasi)
-        is_quasi &= not is_linear
+        metrics, is_linear = measure(solution), solution.family.link == "identity"
+        is_quasi = np.zeros(len(batch.groups), bool) if is_linear else self._settle_quasi(solution, metrics)
         dispersion = np.square(metrics["sigma"]) if is_linear else np.where(is_quasi, metrics["dispersion"], 1)
         dispersion = np.where(np.isfinite(dispersion), dispersion, np.nan)
-        for name in ("log_likelihood", "aic", "bic", "mcfadden_r_squared") if not is_linear else ():
-            metrics[name] = np.where(is_quasi, np.nan, metrics[name])
-        metrics["auc"] = np.where(fractional, np.nan, metrics["auc"])
-        if solution.family.link == "logit":  # of yes-or-no outcomes, Pearson's statistic says nothing
-            metrics["dispersion"] = np.where(is_quasi | fractional, metrics["dispersion"], np.nan)
         self.training.solutions.append((batch.groups, solution, dispersion))
 
         roots, df = self._covariance(solution, metrics, dispersion, is_quasi | is_linear)
@@ -73,6 +65,18 @@ class Inference:
             )
             fit.notes = list(self._notes(fit, bool(is_quasi[member]), bool(is_plain[member])))
             yield group, (None if is_plain[member] else _failure(solution, member, names)) or fit
+
+    def _settle_quasi(self, solution: Solution, metrics: Metrics) -> Bools:
+        """Which groups estimate their dispersion. The metrics that then have no meaning are blanked."""
+        fractional = metrics.pop("fractions") > 0
+        # With no likelihood, nothing says that the dispersion is one.
+        is_quasi = np.isnan(metrics["log_likelihood"]) if self.quasi is None else np.full(len(fractional), self.quasi)
+        for name in ("log_likelihood", "aic", "bic", "mcfadden_r_squared"):
+            metrics[name] = np.where(is_quasi, np.nan, metrics[name])
+        metrics["auc"] = np.where(fractional, np.nan, metrics["auc"])
+        if solution.family.link == "logit":  # of yes-or-no outcomes, Pearson's statistic says nothing
+            metrics["dispersion"] = np.where(is_quasi | fractional, metrics["dispersion"], np.nan)
+        return is_quasi
 
     def _covariance(
         self, solution: Solution, metrics: Metrics, dispersion: Floats, uses_t: Bools
