@@ -11,20 +11,29 @@ from duckdb.sqltypes import DuckDBPyType
 INTERRUPT = b"interrupt"
 
 
-def pack(message: Any, refer: Callable[[Any], Any]) -> memoryview:
+class _Pickler(pickle.Pickler):
+    refer: Callable[[Any], Any]
+
+    def persistent_id(self, item: Any) -> Any:
+        return ("type", str(item)) if isinstance(item, DuckDBPyType) else self.refer(item)
+
+
+class _Unpickler(pickle.Unpickler):
+    resolve: Callable[[int], Any]
+
+    def persistent_load(self, reference: Any) -> Any:
+        return duckdb.sqltype(reference[1]) if isinstance(reference, tuple) else self.resolve(reference)
+
+
+def pack(message: Any, refer: Callable[[Any], Any]) -> bytes:
     """Pickle a message. An object for which `refer` gives a reference stays where it is."""
-
-    class Pickler(pickle.Pickler):
-        def persistent_id(self, item: Any) -> Any:
-            return ("type", str(item)) if isinstance(item, DuckDBPyType) else refer(item)
-
-    Pickler(buffer := io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump(message)
-    return buffer.getbuffer()
+    pickler = _Pickler(buffer := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
+    pickler.refer = refer
+    pickler.dump(message)
+    return buffer.getvalue()
 
 
 def unpack(data: bytes, resolve: Callable[[int], Any]) -> Any:
-    class Unpickler(pickle.Unpickler):
-        def persistent_load(self, reference: Any) -> Any:
-            return duckdb.sqltype(reference[1]) if isinstance(reference, tuple) else resolve(reference)
-
-    return Unpickler(io.BytesIO(data)).load()
+    unpickler = _Unpickler(io.BytesIO(data))
+    unpickler.resolve = resolve
+    return unpickler.load()
