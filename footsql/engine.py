@@ -66,6 +66,11 @@ class Engine:
         """Turn a query that may call footsql's functions into one that DuckDB can run."""
         return Source(self._expand(self, query))
 
+    def column_types(self, source: Source) -> dict[str, Any]:
+        """A source's columns and their DuckDB types, without reading a row."""
+        relation = self.query(f"FROM {source} LIMIT 0")  # DuckDB runs a query at once if it draws on a sequence
+        return dict(zip(relation.columns, relation.types))
+
     def register(self, data: Any) -> str:
         """Return a table name for a DataFrame or an Arrow table. It lasts until the next statement."""
         name = f"footsql_rows_{next(_serial)}"

@@ -34,10 +34,8 @@ def open_file(path: str, read_only: bool, settings: Mapping[str, Any]) -> duckdb
         try:
             return duckdb.connect(target, read_only=read_only, config={**_SETTINGS, **settings})
         except (duckdb.Error, UnicodeError) as error:
-            if (
-                not (_is_locked(error) or (not read_only and _clear_if_empty(file, error)))
-                or time.monotonic() > deadline
-            ):
+            may_retry = _is_locked(error) or (not read_only and _clear_if_empty(file, error))
+            if not may_retry or time.monotonic() > deadline:
                 raise DatabaseError(_explain(path, error)) from error
         time.sleep(0.05)
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def column_names(engine: Engine, source: Source) -> set[str]:
-    return {name.lower() for name in engine.query(f"FROM {source}").columns}
+    return {name.lower() for name in engine.column_types(source)}
 
 
 def count_rows(engine: Engine, source: Source) -> int:

@@ -61,9 +61,8 @@ class Binder:
 
     def __init__(self, engine: Engine, source: Source) -> None:
         self.engine, self.source = engine, source
-        relation = engine.query(f"FROM {source} LIMIT 0")
-        self.types = dict(zip(relation.columns, relation.types))
-        self.columns = {name.lower(): name for name in relation.columns}
+        self.types = engine.column_types(source)
+        self.columns = {name.lower(): name for name in self.types}
 
     def quoted(self, text: str) -> str:
         """An option may name a column without quoting it, spaces and all."""

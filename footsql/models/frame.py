@@ -57,6 +57,10 @@ class Frame:
     def chunks(self) -> Iterator[Chunk]:
         return (load() for _, load in self.spool.chunks)
 
+    def positions(self) -> Ints:
+        """Where each row that was kept stands in the query, for a frame that is `numbered`."""
+        return np.concatenate([chunk[POSITION] for chunk in self.chunks()])
+
     def read_by_group(self) -> Ints:
         """The rows read for each group code."""
         codes = np.concatenate(self._groups_read) + 1

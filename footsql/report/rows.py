@@ -48,11 +48,6 @@ def open_source(engine: Engine, text: str, where: str | None = None) -> Source:
     return engine.source(f"FROM {Source(query)}")
 
 
-def column_types(engine: Engine, rows: Source) -> dict[str, Any]:
-    relation = engine.query(f"FROM {rows}")
-    return dict(zip(relation.columns, relation.types))
-
-
 def spelled(name: str, known: list[str], among: str) -> str:
     """The known name that a user means, in any letter case."""
     for each in known:
@@ -71,7 +66,7 @@ def simulation_label(engine: Engine, rows: Source | None) -> str | None:
 
     if not any(has_sample(f"main.{table}", "league") for table in ("matches", "shots", "player_seasons")):
         return None
-    for column in column_types(engine, rows) if rows else ():
+    for column in engine.column_types(rows) if rows else ():
         if rows and column.lower() in ("league", "competition"):
             return "Simulated data" if has_sample(rows, column) else None
     return "From a database with simulated data"

@@ -11,7 +11,7 @@ from footsql.formula.variables import Variable
 from footsql.models.functions.sources import check_columns, predictors
 from footsql.models.saved import Model
 from footsql.report import words
-from footsql.report.rows import column_types, open_source, records, simulation_label, spelled
+from footsql.report.rows import open_source, records, simulation_label, spelled
 from footsql.sql.quoting import identifier, literal
 
 MOST_GROUPS = 6
@@ -159,7 +159,7 @@ class Subject:
 
     @cached_property
     def _types(self) -> dict[str, Any]:
-        return {name.lower(): kind for name, kind in column_types(self.engine, self.rows).items()}
+        return {name.lower(): kind for name, kind in self.engine.column_types(self.rows).items()}
 
     def _is_quantity(self, column: str) -> bool:
         spec = self.model.design.spec

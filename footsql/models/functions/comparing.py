@@ -10,7 +10,7 @@ from footsql.engine import Engine, Source
 from footsql.errors import ModelError
 from footsql.formula.terms import Formula
 from footsql.formula.variables import Binder
-from footsql.models.frame import POSITION, Frame
+from footsql.models.frame import Frame
 from footsql.models.registry import table_function
 from footsql.models.results import rows_query
 from footsql.models.saved import Model
@@ -90,7 +90,7 @@ def _check_same_rows(engine: Engine, candidates: list[_Candidate]) -> None:
         spec = each.model.design.spec
         if spec.formula.response is None:
             raise ModelError(f"The type {each.model.model_type} has no response to compare on. Use backtest().")
-        used = np.concatenate([chunk[POSITION] for chunk in Frame(engine, each.rows, spec, numbered=True).chunks()])
+        used = Frame(engine, each.rows, spec, numbered=True).positions()
         columns = row_hash(each.binder, [each.binder.columns[name] for name in shared])
         response = (
             spec.formula.response.value()

@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from footsql.engine import Engine, Source
-from footsql.formula.variables import Binder
 from footsql.models.columns import SPARSE_FROM
 from footsql.models.fitting import Estimates
-from footsql.models.frame import POSITION, Frame
+from footsql.models.frame import Frame
 from footsql.models.registry import table_function
 from footsql.models.results import rows_query
 from footsql.models.saved import Model
@@ -68,14 +67,13 @@ class _Changes:
     def __init__(self, engine: Engine, estimates: Estimates, source: Source, model: Model) -> None:
         self.engine, self.estimates, self.model = engine, estimates, model
         self.spec = replace(estimates.design.spec, ranged=[], row_hash="0::UBIGINT")
-        self.types = Binder(engine, source).types
+        self.types = engine.column_types(source)
         frame = Frame(engine, source, self.spec, numbered=True)
-        used = np.zeros(frame.read, bool)
-        for chunk in frame.chunks():
-            used[chunk[POSITION]] = True
         self.rows = frame.rows
         self.source = source
         if frame.rows < frame.read:  # a row that was left out must not come back when its gap is filled
+            used = np.zeros(frame.read, bool)
+            used[frame.positions()] = True
             flags = engine.register({"footsql used": used})
             self.source = Source(
                 f'SELECT * EXCLUDE ("footsql used") FROM {source} POSITIONAL JOIN {flags} WHERE "footsql used"'

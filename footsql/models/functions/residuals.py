@@ -7,7 +7,7 @@ import numpy as np
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError
 from footsql.formula.variables import Binder
-from footsql.models.frame import POSITION, Frame
+from footsql.models.frame import Frame
 from footsql.models.functions.sources import ALIAS, check_columns
 from footsql.models.registry import table_function
 from footsql.models.results import rows_query
@@ -90,7 +90,7 @@ def _by_row(engine: Engine, model: Model) -> tuple[Source, dict[str, Any]]:
     )
     rows = {name: np.full(training.frame.read, np.nan) for name in ("pearson", *_MEASURES[:-1])}
     rows["group"] = groups = np.full(training.frame.read, -1)
-    groups[np.concatenate([chunk[POSITION] for chunk in training.frame.chunks()])] = training.group_of_row
+    groups[training.frame.positions()] = training.group_of_row
     groups[~np.array([*model.details["fitted"], False])[groups]] = -1
     for _, solution, dispersion in training.solutions:
         found = influence(solution, dispersion)

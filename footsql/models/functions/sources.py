@@ -25,7 +25,7 @@ def check_columns(
     engine: Engine, model: Model, source: Source, needed: Iterable[Variable], added: Iterable[str] = (), fix: str = ""
 ) -> None:
     """Stop if the source lacks a column that the model needs, or has one of the names that the function adds."""
-    columns = engine.query(f"FROM {source} LIMIT 0").columns
+    columns = engine.column_types(source)
     present = {name.lower() for name in columns}
     for name in (name for variable in needed for name in variable.columns if name.lower() not in present):
         message = f"Model '{model.label}' needs the column '{name}', which these rows lack.{suggest(name, columns)}"

@@ -11,7 +11,7 @@ from footsql.models.levels import label_sql
 from footsql.report import words
 from footsql.report.pictures.canvas import GREY, INK, ORANGE, Canvas, as_percent, label, series
 from footsql.report.pictures.points import Bins, bin_count, is_yes_or_no, require_rows, scatter, whiskers
-from footsql.report.rows import arrays, column_types, finite, spelled
+from footsql.report.rows import arrays, finite, spelled
 from footsql.report.subject import Subject, held_at
 from footsql.sql.quoting import identifier, literal
 from footsql.stats.blocks import Floats
@@ -52,7 +52,7 @@ def binned(subjects: Sequence[Subject], *, x: str | None = None) -> Canvas:
     canvas = _canvas(subjects, x)
     for subject, panel in zip(subjects, canvas.panels):
         require_mean(subject)
-        column = spelled(x, list(column_types(subject.engine, subject.rows)), "the columns of the rows")
+        column = spelled(x, list(subject.engine.column_types(subject.rows)), "the columns of the rows")
         if subject.levels:
             _draw_levels(canvas, panel, subject, column)
             continue

@@ -13,7 +13,7 @@ from footsql.formula.variables import NUMBERS
 from footsql.report import words
 from footsql.report.pictures.canvas import BLUE, GREY, INK, Canvas
 from footsql.report.pictures.points import cells_of, scatter
-from footsql.report.rows import arrays, column_types, finite, spelled
+from footsql.report.rows import arrays, finite, spelled
 from footsql.sql.quoting import identifier
 from footsql.stats.blocks import Floats
 from footsql.stats.families import is_whole
@@ -59,7 +59,7 @@ def pairs(engine: Engine, rows: Source, name: str, *, columns: Sequence[str] | N
 
 def _choose(engine: Engine, rows: Source, columns: Sequence[str] | None) -> tuple[list[str], int]:
     """The columns to draw, and the number that did not fit."""
-    types = column_types(engine, rows)
+    types = engine.column_types(rows)
     numeric = [name for name, kind in types.items() if kind.id in NUMBERS]
     if columns:
         allowed = numeric + [name for name, kind in types.items() if kind.id == "boolean"]

@@ -16,7 +16,7 @@ from footsql.errors import Error, counted
 from footsql.report import words
 from footsql.report.pictures.canvas import BLUE, GREY, INK, ORANGE, Canvas
 from footsql.report.pictures.points import SHADES, require_rows
-from footsql.report.rows import arrays, column_types, open_source
+from footsql.report.rows import arrays, open_source
 from footsql.report.subject import Subject, held_at
 from footsql.sql.quoting import identifier
 from footsql.stats.blocks import Floats
@@ -72,7 +72,7 @@ def _surface(subject: Subject, at: Mapping[str, Any] | None) -> tuple[Floats, Fl
     if subject.source is None and not _reads_a_place(subject):
         raise subject.refusal("gives no chance from a place on the pitch. Fit a logistic model on angle or distance")
     grid = open_source(engine, subject.source or "main.pitch_grid")
-    types = {name.lower(): kind for name, kind in column_types(engine, grid).items()}
+    types = {name.lower(): kind for name, kind in engine.column_types(grid).items()}
     # A column of the user's own may depend on the place, so a typical value would draw a false map.
     for column in (each for each in subject.columns if each.lower() not in types and each not in given):
         raise subject.refusal(
@@ -98,7 +98,7 @@ def _surface(subject: Subject, at: Mapping[str, Any] | None) -> tuple[Floats, Fl
 
 def shots(engine: Engine, rows: Source, subject: Subject | None) -> Canvas:
     """A dot for each shot, sized by the model's xG or, with no model, by the provider's."""
-    columns = {name.lower() for name in column_types(engine, rows)}
+    columns = {name.lower() for name in engine.column_types(rows)}
     for needed in (name for name in ("x", "y", "is_goal") if name not in columns):
         raise Error(f"A shot map needs rows like those of shot_features, and these lack '{needed}'.")
     # Penalties share one spot, and most models never saw one.
