@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from footsql.errors import LoadError
+from footsql.load.download import download
 
 MAX_BYTES = 1_000_000_000
 TIMEOUT_SECONDS = 30
@@ -44,7 +45,7 @@ class File:
             levels = [name for name in self.frame.index.names if name and name not in self.frame.columns]
             return self.frame.reset_index(levels) if levels else self.frame  # a named index is data
         try:
-            data = _download(self.name) if self.is_url else _read(Path(self.name))
+            data = download(self.name, MAX_BYTES, TIMEOUT_SECONDS) if self.is_url else _read(Path(self.name))
             if data.startswith(b"\x1f\x8b"):
                 data = gzip.GzipFile(fileobj=pa.BufferReader(data)).read(MAX_BYTES + 1)
             _check_size(len(data))
@@ -97,21 +98,3 @@ def _read(path: Path) -> bytes:
 def _check_size(size: int) -> None:
     if size > MAX_BYTES:
         raise LoadError(f"It is larger than the limit of {MAX_BYTES / 1e9:g} GB. Split it into several files.")
-
-
-def _download(url: str) -> bytes:
-    from http.client import HTTPException
-    from urllib.error import HTTPError
-    from urllib.request import Request, urlopen
-
-    try:
-        with urlopen(Request(url, headers={"User-Agent": "footsql"}), timeout=TIMEOUT_SECONDS) as response:
-            data: bytes = response.read(MAX_BYTES + 1)
-            if response.length and len(data) <= MAX_BYTES:  # bytes that were promised and never came
-                raise LoadError("The download was cut short. Try again.")
-            return data
-    except HTTPError as error:
-        raise LoadError(f"The server answered {error.code} {error.reason}. Check the address.") from error
-    except (OSError, HTTPException) as error:
-        reason = getattr(error, "reason", error)
-        raise LoadError(f"The download failed ({reason}). Try again, or download the file and load that.") from error
