@@ -37,6 +37,10 @@ class ModelError(Error):
     """A formula, an option or the data does not allow the fit or the function."""
 
 
+class Forbidden(Error):
+    """SQL that a server account wrote goes beyond an account's rights."""
+
+
 class LoadError(Error):
     """A file cannot be loaded."""
 

@@ -3,13 +3,13 @@
 import click
 
 from footsql.cli.context import open_database, say
-from footsql.errors import Error
+from footsql.errors import Error, counted
 
 
 @click.group(invoke_without_command=True)
 @click.pass_context
 def models(context: click.Context) -> None:
-    """List, show, drop and refresh saved models."""
+    """List, show, refresh, prune and drop saved models."""
     if context.invoked_subcommand is None:
         context.invoke(list_models)
 
@@ -17,7 +17,7 @@ def models(context: click.Context) -> None:
 @models.command("list")
 @click.option("--format", "style", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True)
 def list_models(style: str) -> None:
-    """List the models, and say which are stale."""
+    """List the models, and say which are stale or broken."""
     from footsql.cli.output import print_results
 
     with open_database() as db:
@@ -61,3 +61,13 @@ def refresh(names: tuple[str, ...], stale: bool) -> None:
             say([f"Refreshed {name}.", *outcome])
     if any(isinstance(outcome, Error) for outcome in outcomes.values()):
         raise click.exceptions.Exit(1)
+
+
+@models.command()
+@click.argument("names", nargs=-1)
+@click.option("--keep", type=click.IntRange(min=1), required=True, help="How many of the newest versions to keep.")
+def prune(names: tuple[str, ...], keep: int) -> None:
+    """Drop old versions of these models, or of all. One that a view, a macro or another model uses is spared."""
+    with open_database() as db:
+        dropped = db.prune_models(*names, keep=keep)
+    say([f"Dropped {counted(len(dropped), 'old version')}."])

@@ -1,7 +1,7 @@
 """The Python API. Each command of the command line is a thin wrapper on the method of its name."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,6 +16,7 @@ from footsql.database.result import Result
 from footsql.database.running import run
 from footsql.engine import Engine
 from footsql.errors import Error, SQLError
+from footsql.rights.authors import OwnerGuard
 from footsql.sql.parameters import Parameters
 from footsql.sql.quoting import literal
 from footsql.sql.statements import Statement, statements
@@ -33,7 +34,7 @@ class Database(Loading):
         self, connection: duckdb.DuckDBPyConnection, path: str, guard: Callable[[str], None] | None = None
     ) -> None:
         self.path = path
-        self.engine = Engine(connection, expand, guard)
+        self.engine = Engine(connection, expand, guard or OwnerGuard(connection))
         self.migrated: list[str] = []
 
     def sql(self, text: str, params: Parameters = None) -> Result:
@@ -77,8 +78,7 @@ class Database(Loading):
     def refresh_models(self, *names: str) -> dict[str, list[str] | Error]:
         """Refit these models or, with no names, the stale ones. Each maps to its notes, or to what stopped it."""
         outcomes: dict[str, list[str] | Error] = {}
-        # In the order of their fits, as refitting one may make stale a later one that reads its predictions.
-        for name in names or [name for (name,) in self.sql("SELECT model FROM main.models ORDER BY fitted_at")]:
+        for name in self._in_refit_order(names):
             try:
                 with plain_errors():
                     is_due = bool(names) or self.model(name).staleness()
@@ -87,6 +87,28 @@ class Database(Loading):
             except Error as error:
                 outcomes[name] = error
         return outcomes
+
+    def _in_refit_order(self, names: Sequence[str]) -> list[str]:
+        """These models, or else all, each after those that it uses. Refitting one can make the next stale."""
+        from footsql.models.dependencies import refit_order
+
+        queries = {row[0]: row[1] for row in self.sql("SELECT model, query FROM main.models ORDER BY fitted_at")}
+        with plain_errors():
+            order = refit_order(self.engine, queries)
+        places = {name.lower(): place for place, name in enumerate(order)}
+        return sorted(names, key=lambda name: places.get(name.lower(), 0)) or order
+
+    def prune_models(self, *names: str, keep: int) -> list[str]:
+        """Drop all but the newest `keep` versions of these models, or of all. Return those dropped, as `name@2`.
+
+        A version that a view, a macro or another model uses is spared.
+        """
+        from footsql.models.removing import prune
+        from footsql.models.saved import model_names
+
+        with plain_errors():
+            chosen = [self.model(name).name for name in names] or model_names(self.engine)
+            return prune(self.engine, chosen, keep)
 
     def backup(self, path: str | os.PathLike[str]) -> None:
         """Write a consistent copy of the database to a new file."""

@@ -10,6 +10,7 @@ from footsql.models.known import find
 from footsql.models.registry import ModelType, TableFunction
 from footsql.sql.calls import Call, read_call, table_calls
 from footsql.sql.quoting import identifier
+from footsql.sql.statements import model_statement, nested_listings
 from footsql.sql.tokens import Edit, splice, tokenize
 
 
@@ -21,7 +22,21 @@ def our_calls(engine: Engine, text: str) -> list[tuple[Call, ModelType | TableFu
         is_inner = bool(calls) and tokens[index].start < calls[-1][0].end
         if not is_inner and not _is_in_catalogue(engine, name) and (function := find(name)):
             calls.append((read_call(text, tokens, index, scopes)[0], function))
+    for listing in nested_listings(text, tokens):
+        if not any(call.start < listing.start < call.end for call, _ in calls):
+            calls.append((listing, _as_function(listing)))
     return calls
+
+
+def _as_function(listing: Call) -> TableFunction:
+    def rows(engine: Engine) -> str | None:
+        from footsql.models.statements import carry_out
+
+        statement = model_statement(listing.name)
+        assert statement is not None
+        return carry_out(engine, statement)
+
+    return TableFunction(listing.name, rows, in_views=False)
 
 
 def _is_in_catalogue(engine: Engine, name: str) -> bool:
@@ -48,8 +63,9 @@ def splice_calls(engine: Engine, text: str, calls: list[tuple[Call, ModelType | 
     try:
         for call, function in calls:
             if engine.is_stored and not (isinstance(function, TableFunction) and function.in_views):
+                shown = call.name if " " in call.name else f"{call.name}()"
                 raise ModelError(
-                    f"{call.name}() runs in Python, so a view or a macro cannot hold it. Keep its rows with "
+                    f"{shown} runs in Python, so a view or a macro cannot hold it. Keep its rows with "
                     "CREATE TABLE ... AS, or read a saved model through predict() and the model_ tables.",
                     about=call.name,
                 )

@@ -88,7 +88,7 @@ def _xg(engine: Engine, model: Model, shots: Source) -> str:
     if not _has_penalties(engine, shots):
         return predicted
     with suppress(duckdb.BinderException, duckdb.CatalogException, duckdb.IOException, Error):  # its rows may be gone
-        if _has_penalties(engine, engine.source(model.query)):
+        if _has_penalties(engine, model.source()):
             return predicted
     for source in (Source("FROM main.shot_features"), shots):
         if "is_goal" in column_names(engine, source):

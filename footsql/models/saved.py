@@ -8,29 +8,22 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import duckdb
 import numpy as np
 
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, suggest
+from footsql.models import staleness
 from footsql.models.design import Design
 from footsql.models.fit import Fit
 from footsql.models.fitting import CONFIDENCE, Estimates, Fitted, Recipe, fit_model, held
-from footsql.models.frame import fingerprint
 from footsql.models.known import find_type
 from footsql.models.levels import to_numpy
+from footsql.models.staleness import Staleness
 from footsql.models.store import macro_name
+from footsql.rights.authors import rights_of
 from footsql.sql.quoting import literal
 
-_QUERY_FAULTS = (
-    duckdb.BinderException,
-    duckdb.CatalogException,
-    duckdb.IOException,
-    duckdb.PermissionException,
-    duckdb.DataError,
-    ModelError,
-)
-_COLUMNS = "model, version, model_type, formula, options, query, fitted_at, n, equation, fingerprint, details"
+_COLUMNS = "model, version, model_type, formula, options, query, fitted_at, n, equation, fingerprint, author, details"
 
 
 @dataclass(frozen=True)
@@ -49,6 +42,7 @@ class Model:
     n: int
     equation: str | None
     fingerprint: str
+    author: str | None  # the server account that wrote its SQL, or None for the database's owner
     details: dict[str, Any] = field(repr=False)
 
     @property
@@ -67,6 +61,11 @@ class Model:
     @property
     def recipe(self) -> Recipe:
         return Recipe(find_type(self.model_type), self.formula, self.options)
+
+    @property
+    def row_hash(self) -> str:
+        """SQL on the columns that the model reads. Its sum is in the `fingerprint`."""
+        return str(self.details["design"]["spec"]["row_hash"])
 
     @cached_property
     def design(self) -> Design:
@@ -134,30 +133,32 @@ class Model:
             )
         return Estimates(self.design, [self.fits.get(key) for key in self.design.keys])
 
-    def staleness(self) -> str | None:
+    def source(self) -> Source:
+        """The model's query, ready to run. Take it from here, as it has only the rights of its author."""
+        with staleness.reading(self), rights_of(self.engine, self.author):
+            source = self.engine.source(self.query)
+            self.engine.query(f"FROM {source} LIMIT 0")  # the guard sees it now, while those rights hold
+        return source
+
+    def staleness(self) -> Staleness | None:
         """Why the query no longer gives the rows that were fitted, or None if it still does."""
-        return self._reread(hold=False)[1]
+        return staleness.staleness(self)
 
     def training_rows(self) -> Source:
         """The rows that were fitted, read once. Stops if they have changed, rather than mix old with new."""
-        source, reason = self._reread(hold=True)
-        if reason:
+        try:
+            rows = held(self.engine, self.source())
+            changed = staleness.compare(self, rows)
+        except staleness.QUERY_FAULTS as error:
+            broken = staleness.broken(self, error)
+            raise ModelError(f"Model '{self.label}' is {broken}. {broken.fix(self.name)}.", about=self.name) from error
+        if changed:
             raise ModelError(
-                f"Model '{self.label}' is stale: {reason}. Run REFRESH MODEL {self.name}. If its query gives other "
-                "rows on each run, as with a sample or random(), save them in a table and fit that.",
+                f"Model '{self.label}' is {changed}. {changed.fix(self.name)}. If its query gives other rows on each "
+                "run, as with a sample or random(), save them in a table and fit that.",
                 about=self.name,
             )
-        return source
-
-    def _reread(self, hold: bool) -> tuple[Source, str | None]:
-        try:
-            source = self.engine.source(self.query)
-            source = held(self.engine, source) if hold else source
-            row_hash = self.details["design"]["spec"]["row_hash"]
-            (now,) = self.engine.query(f"SELECT count(*), coalesce(sum({row_hash}), 0) FROM {source}").fetchall()
-        except _QUERY_FAULTS as error:
-            return Source(self.query), f"its query no longer runs ({str(error).splitlines()[0]})"
-        return source, None if fingerprint(*now) == self.fingerprint else "its training rows have changed since the fit"
+        return rows
 
     def refit(self, source: Source) -> Fitted:
         """Fit the same type, formula and options on these rows, without saving."""
@@ -183,7 +184,8 @@ def load_model(engine: Engine, name: str) -> Model:
         return model
     base = name.partition("@")[0]
     if latest := find_model(engine, base):
-        raise ModelError(f"Model '{base}' has versions 1 to {latest.version}, so there is no '{name}'.", about=name)
+        message = f"There is no '{name}'. The latest is {latest.version}, and model_versions lists those that are kept."
+        raise ModelError(message, about=name)
     raise ModelError(
         f"There is no model '{base}'.{suggest(base, model_names(engine)) or ' SHOW MODELS lists them.'}", about=base
     )

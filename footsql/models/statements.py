@@ -1,13 +1,17 @@
 """Carries out CREATE, REFRESH and DROP MODEL, SHOW MODELS and DESCRIBE MODEL."""
 
+from contextlib import nullcontext
+
 from footsql.engine import Engine
 from footsql.errors import ModelError
-from footsql.models import store
+from footsql.models import removing, store
 from footsql.models.calling import read_recipe
-from footsql.models.fitting import Recipe, fit_model
+from footsql.models.fitting import Fitted, fit_model
 from footsql.models.known import find_type
+from footsql.models.replacing import users_kept_working
 from footsql.models.results import COEFFICIENT_COLUMNS
 from footsql.models.saved import Model, find_model, load_model, model_names
+from footsql.models.staleness import Staleness
 from footsql.sql.quoting import literal
 from footsql.sql.statements import CreateModel, DescribeModel, DropModel, ModelStatement, RefreshModel
 
@@ -20,11 +24,10 @@ def carry_out(engine: Engine, statement: ModelStatement) -> str | None:
         case CreateModel():
             _create(engine, statement)
         case RefreshModel(name):
-            model = _whole_model(engine, name)
-            _fit_and_save(engine, model.name, model.recipe, model.query)
+            _refresh(engine, _whole_model(engine, name))
         case DropModel(name, if_exists):
             if not if_exists or find_model(engine, name):
-                store.drop(engine, _whole_model(engine, name).name)
+                removing.drop(engine, _whole_model(engine, name).name)
         case DescribeModel(name):
             return _describe(engine, load_model(engine, name))
         case _:
@@ -39,18 +42,26 @@ def _create(engine: Engine, statement: CreateModel) -> None:
             f"A model's name has 1 to {MAX_NAME_LENGTH} characters, and no @, which marks a version.", about=name
         )
     recipe, _ = read_recipe(engine, find_type(statement.call.name), statement.call, with_source=False)
-    if not statement.replace and find_model(engine, name):
+    exists = find_model(engine, name) is not None
+    if exists and not statement.replace:
         if statement.if_not_exists:
             return
         raise ModelError(
             f"Model '{name}' exists. Use CREATE OR REPLACE MODEL, or REFRESH MODEL to refit it.", about=name
         )
-    _fit_and_save(engine, name, recipe, statement.query)
+    fitted = fit_model(engine, recipe, engine.source(statement.query))
+    _save(engine, name, statement.query, None, fitted, may_break_users=exists)
 
 
-def _fit_and_save(engine: Engine, name: str, recipe: Recipe, query: str) -> None:
-    fitted = fit_model(engine, recipe, engine.source(query))
-    store.save(engine, name, query, fitted)
+def _refresh(engine: Engine, model: Model) -> None:
+    fitted = fit_model(engine, model.recipe, model.source())
+    reads_other_columns = fitted.design.spec.row_hash != model.row_hash  # as `y ~ .` does, when a column is added
+    _save(engine, model.name, model.query, model.author, fitted, may_break_users=reads_other_columns)
+
+
+def _save(engine: Engine, name: str, query: str, author: str | None, fitted: Fitted, *, may_break_users: bool) -> None:
+    with engine.transaction(), users_kept_working(engine, name) if may_break_users else nullcontext():
+        store.save(engine, name, query, author, fitted)
     fitted.tell(engine)
 
 
@@ -65,28 +76,29 @@ def _describe(engine: Engine, model: Model) -> str:
     engine.note(
         f"{model.name}, version {model.version}: {model.model_type}({literal(model.formula) if model.formula else ''})"
     )
-    if reason := model.staleness():
-        engine.note(f"It is stale: {reason}.")
+    if staleness := model.staleness():
+        engine.note(f"It is {staleness}.")
     return f"SELECT model, {COEFFICIENT_COLUMNS} FROM {model.stored('coefficients')} ORDER BY position"
 
 
-def _stale_models(engine: Engine) -> list[str]:
-    models = [load_model(engine, name) for name in model_names(engine)]
-    reasons: dict[tuple[str, ...], str | None] = {}  # models often share their rows
-    stale = []
-    for model in models:
-        rows = (model.query, model.details["design"]["spec"]["row_hash"], model.fingerprint)
-        if rows not in reasons:
-            reasons[rows] = model.staleness()
-        stale += [model.name] * bool(reasons[rows])
-    return stale
+def _staleness_by_model(engine: Engine) -> dict[str, Staleness | None]:
+    by_rows: dict[tuple[str | None, ...], Staleness | None] = {}  # models often share their rows
+    found = {}
+    for name in model_names(engine):
+        model = load_model(engine, name)
+        rows = (model.query, model.author, model.row_hash, model.fingerprint)
+        if rows not in by_rows:
+            by_rows[rows] = model.staleness()
+        found[name] = by_rows[rows]
+    return found
 
 
 def _show(engine: Engine) -> str:
-    stale = _stale_models(engine)
-    engine.notes.clear()  # of any functions in the models' queries
+    notes = list(engine.notes)
+    stale = [(name, each.status, each.reason) for name, each in _staleness_by_model(engine).items() if each]
+    engine.notes[:] = notes  # less those of any functions in the models' queries
     return f"""
         SELECT model, version, model_type, trim(regexp_replace(formula, '\\s+', ' ', 'g')) AS formula, n,
-               date_trunc('second', fitted_at) AS fitted_at,
-               if(list_contains({literal(stale)}::VARCHAR[], model), 'stale', 'current') AS status
-        FROM main.models ORDER BY model"""
+               date_trunc('second', fitted_at) AS fitted_at, coalesce(stale[2], 'current') AS status, stale[3] AS reason
+        FROM main.models LEFT JOIN unnest({literal(stale)}::VARCHAR[][]) AS _(stale) ON model = stale[1]
+        ORDER BY model"""

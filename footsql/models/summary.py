@@ -29,7 +29,7 @@ def _lines(model: Model) -> Iterator[str]:
     stale = model.staleness()
     yield f"Model {model.name}, version {model.version}: {model.model_type}, fitted on {model.n:,} rows"
     if stale:
-        yield f"It is stale: {stale}."
+        yield f"It is {stale}."
     if model.formula:
         yield "Formula: " + " ".join(model.formula.split())
     if model.options:

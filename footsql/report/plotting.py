@@ -78,7 +78,7 @@ def _of_models(engine: Engine, kind: str, names: Sequence[str], options: dict[st
     canvas = draw(kind, subjects, **{name: options[name] for name in own if name in options})
     for each in by_model:
         canvas.note(None if "group" in options else groups_left_out(each))
-        canvas.note(each[0].staleness and f"{each[0].model.label} is stale: {each[0].staleness}.")
+        canvas.note(f"{each[0].model.label} is {each[0].staleness}." if each[0].staleness else None)
     return canvas
 
 
@@ -98,7 +98,7 @@ def _pairs(engine: Engine, names: Sequence[str], options: dict[str, Any]) -> Can
     if name == source and not is_table and (model := find_model(engine, source)):
         subject = Subject(model, 0, model.staleness())
         numeric = [*subject.response.columns * (not subject.response.is_factor), *model.details["ranges"]]
-        source, columns = f"({model.query}\n)", columns or numeric[: pairs.MOST_COLUMNS]
+        source, columns = str(model.source()), columns or numeric[: pairs.MOST_COLUMNS]
     rows = open_source(engine, source, options.get("where"))
     canvas = pairs.pairs(engine, rows, name, columns=columns)
     canvas.simulated = simulation_label(engine, rows)

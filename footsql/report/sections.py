@@ -9,6 +9,7 @@ from typing import Any
 from footsql.database.failures import plain_errors
 from footsql.errors import Error, ModelError
 from footsql.models.saved import Model
+from footsql.models.staleness import Staleness
 from footsql.report.effects import Effect, effects_of
 from footsql.report.findings import Finding, findings_of
 from footsql.report.pictures import teams
@@ -45,7 +46,7 @@ class Part:
 @dataclass(frozen=True)
 class Section:
     model: Model
-    staleness: str | None
+    staleness: Staleness | None
     simulated: str | None
     notes: list[str]
     pictures: list[Picture]  # those that compare the groups
@@ -53,6 +54,16 @@ class Section:
 
 
 def section_of(model: Model) -> Section:
+    """A model that cannot be described gets a section that says why, so that the others are still reported."""
+    try:
+        with plain_errors():
+            return _full_section(model)
+    except Error as error:
+        model.engine.progress(f"Left out {model.label}")  # stops here if the fault was a cancel
+        return Section(model, None, None, [f"It cannot be described. {error.message}"], [], [])
+
+
+def _full_section(model: Model) -> Section:
     subjects = subjects_of(model)
     first, is_grouped = subjects[0], bool(model.design.spec.groups)
     notes = [groups_left_out(subjects) or "", *_notes(model)]

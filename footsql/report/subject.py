@@ -10,6 +10,7 @@ from footsql.errors import Error, ModelError
 from footsql.formula.variables import Variable
 from footsql.models.functions.sources import check_columns, predictors
 from footsql.models.saved import Model
+from footsql.models.staleness import Staleness
 from footsql.report import words
 from footsql.report.rows import open_source, records, simulation_label, spelled
 from footsql.sql.quoting import identifier, literal
@@ -21,7 +22,7 @@ MOST_GROUPS = 6
 class Subject:
     model: Model
     group: int
-    staleness: str | None
+    staleness: Staleness | None
     source: str | None = None  # rows to show instead of the training rows
     where: str | None = None
 
@@ -96,11 +97,9 @@ class Subject:
     def rows(self) -> Source:
         """The group's rows, less those that the fit left out."""
         if self.source is None and self.staleness:
-            raise self.refusal(f"is stale: {self.staleness}. Run REFRESH MODEL {self.model.name}")
-        rows, spec = (
-            open_source(self.engine, self.source or f"({self.model.query}\n)", self.where),
-            self.model.design.spec,
-        )
+            raise self.refusal(f"is {self.staleness}. {self.staleness.fix(self.model.name)}")
+        rows = open_source(self.engine, self.source or str(self.model.source()), self.where)
+        spec = self.model.design.spec
         needed = spec.needed if self.source is None else [self.response, *predictors(self.model)]
         check_columns(self.engine, self.model, rows, needed)
         tests = [f"{each.value()} IS NOT NULL" if each.is_factor else f"isfinite({each.value()})" for each in needed]
@@ -111,7 +110,7 @@ class Subject:
     @cached_property
     def simulated(self) -> str | None:
         """The model's own rows decide first: what is fitted to simulated data stays simulated on any other."""
-        fitted_on = None if self.staleness else self.engine.source(self.model.query)
+        fitted_on = None if self.staleness else self.model.source()
         return simulation_label(self.engine, fitted_on) or (
             simulation_label(self.engine, open_source(self.engine, self.source)) if self.source else None
         )

@@ -2,7 +2,7 @@
 
 import re
 
-from footsql.errors import DatabaseError, Error, ModelError
+from footsql.errors import DatabaseError, Error, Forbidden, ModelError
 
 CANCELLED = "57014"
 OUT_OF_MEMORY = "53200"
@@ -55,14 +55,6 @@ class Fatal(ServerError):
     """An error that ends the connection."""
 
 
-class _Denied(ServerError, ModelError):
-    """As a ModelError, one model's forbidden query does not stop SHOW MODELS from listing them all."""
-
-
-def denied(message: str) -> ServerError:
-    return _Denied("42501", message)
-
-
 def unsupported(message: str) -> ServerError:
     return ServerError("0A000", message)
 
@@ -70,6 +62,8 @@ def unsupported(message: str) -> ServerError:
 def sqlstate(error: Error) -> str:
     if isinstance(error, ServerError):
         return error.state
+    if isinstance(error, Forbidden):
+        return "42501"
     for pattern, state in _STATES.items():
         if re.match(pattern, error.message):
             return state

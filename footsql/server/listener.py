@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from footsql.database import connect
 from footsql.database.failures import plain_errors
 from footsql.errors import Error
+from footsql.rights.vetting import Vetting
 from footsql.server.access.accounts import Accounts
-from footsql.server.access.vetting import Vetting
 from footsql.server.catalogue.schema import install
 from footsql.server.failures import Fatal
 from footsql.server.limits import Limits
@@ -58,9 +58,13 @@ class Server:
             private = stack.enter_context(tempfile.TemporaryDirectory(prefix="footsql-", ignore_cleanup_errors=True))
             install(self.db.engine)
             self._lock_down(private)
-            self.vetting = Vetting(self.db.engine.connection)
+            self.vetting = Vetting(self._fetch)
             stack.callback(Host(self.db, private, self.vetting.forget).close)
             self._stack = stack.pop_all()
+
+    def _fetch(self, sql: str) -> list[tuple[Any, ...]]:
+        with self.db.engine.connection.cursor() as cursor:  # any session's thread may ask
+            return cursor.execute(sql).fetchall()
 
     def _listen(self, host: str, port: int) -> socket.socket:
         try:

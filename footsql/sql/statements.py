@@ -1,6 +1,6 @@
 """Splits a script into statements, and reads the five that are footsql's own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from footsql.errors import SQLError
@@ -8,6 +8,8 @@ from footsql.sql.calls import Call, read_call
 from footsql.sql.tokens import Token, span, split, tokenize
 
 _CREATE_SYNTAX = "CREATE [OR REPLACE] MODEL [IF NOT EXISTS] name USING type('y ~ x') AS query"
+_DESCRIBING = ("DESCRIBE", "DESC", "SHOW")
+_LONGEST_LISTING = 5  # tokens, as in DESCRIBE MODEL xg@2
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ def model_statement(text: str) -> ModelStatement | None:
         found = ShowModels()
     elif (
         reader.at == 0
-        and any(reader.take(word, "MODEL") for word in ("DESCRIBE", "DESC", "SHOW"))
+        and any(reader.take(word, "MODEL") for word in _DESCRIBING)
         and reader.rest
         and reader.rest[0].text != "."
     ):
@@ -85,6 +87,17 @@ def model_statement(text: str) -> ModelStatement | None:
     if reader.rest:
         raise reader.error("The statement should end after the model's name.")
     return found
+
+
+def nested_listings(text: str, tokens: Sequence[Token]) -> Iterator[Call]:
+    """Find SHOW MODELS and DESCRIBE MODEL inside another statement, where DuckDB would describe the view `models`."""
+    for index, token in enumerate(tokens[:-1]):
+        if token.word not in _DESCRIBING or tokens[index + 1].word not in ("MODEL", "MODELS"):
+            continue
+        length = next((n for n, each in enumerate(tokens[index:]) if each.text == ")"), len(tokens) - index)
+        inner = tokens[index : index + length]
+        if length <= _LONGEST_LISTING and model_statement(span(text, inner)):
+            yield Call(span(text, inner), [], token.start, inner[-1].end, has_alias=True)
 
 
 class _Reader:

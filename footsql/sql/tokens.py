@@ -81,6 +81,16 @@ def split(tokens: Sequence[Token], separator: str) -> Iterator[list[Token]]:
     yield run
 
 
+def find_outside_brackets(tokens: Sequence[Token], word: str) -> int:
+    """Return the index of the first such word, or the number of tokens."""
+    depth = 0
+    for index, token in enumerate(tokens):
+        depth += (token.text in OPENERS) - (token.text in CLOSERS)
+        if depth == 0 and token.word == word:
+            return index
+    return len(tokens)
+
+
 def span(text: str, tokens: Sequence[Token]) -> str:
     """Return the text from the first token to the last, as typed."""
     return text[tokens[0].start : tokens[-1].end]

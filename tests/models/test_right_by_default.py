@@ -194,9 +194,10 @@ def test_changed_rows_make_a_model_stale(db, change):
     db.sql("CREATE MODEL m USING ols('y ~ x') AS FROM t; UPDATE t SET z = 0")
     assert db.sql("SHOW MODELS").df().status.tolist() == ["current"]
     db.sql(change)
-    assert db.sql("SHOW MODELS").df().status.tolist() == ["stale"]
+    status = "broken" if "gone" in change else "stale"
+    assert db.sql("SHOW MODELS").df().status.tolist() == [status]
     for call in ("residuals('m')", "cross_validate('m')", "effects('m')", "compare_models('m', 'm')"):
-        with pytest.raises(footsql.Error, match="is stale"):
+        with pytest.raises(footsql.Error, match=f"is {status}"):
             db.sql(f"FROM {call}")
 
 

@@ -121,7 +121,7 @@ def test_parameters_are_stored_as_values(db, rows):
         ("SELECT model.goals(s) FROM (SELECT 1 AS z) s", "lack its column 'x'", "s)"),
         ("FROM ols(y ~ x, t)", "single quotes: 'y ~ x'", "y ~ x"),
         ("FROM predict('gaols', t)", "Did you mean 'goals'", "gaols"),
-        ("FROM predict('goals@7', t)", "versions 1 to 1", "goals@7"),
+        ("FROM predict('goals@7', t)", "The latest is 1", "goals@7"),
         ("FROM predict('goals', (SELECT 1 AS z))", "needs the column 'x'", "goals"),
         ("FROM predict('goals', predict('goals', t))", "name :=", "goals"),
         ("FROM predict('goals')", "needs its source", "predict"),

@@ -85,7 +85,7 @@ LOADED_DATA = [
     "COMMENT ON COLUMN matches.league IS 'a'",
     "INSERT INTO team_aliases VALUES ('a', 'b', NULL)",
     "DELETE FROM model_store.versions",
-    "DELETE FROM footsql_meta.model_owners",
+    "UPDATE model_store.versions SET author = NULL",
     "CREATE TABLE model_store.mine (a INT)",
     "CREATE TABLE child (id INT REFERENCES clubs (club_id))",
     "CREATE TABLE counter (id BIGINT DEFAULT nextval('footsql_meta.typed_ids'))",

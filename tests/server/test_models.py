@@ -26,11 +26,16 @@ def test_a_saved_model_serves_everyone(ann, rita):
     assert one(rita, "SELECT version FROM models WHERE model = 'slope'") == 1
 
 
-def test_show_models_survives_a_model_whose_table_has_gone(ann, rita):
-    ann.execute(
-        "CREATE TABLE brief AS FROM line; CREATE MODEL orphan USING ols('y ~ x') AS FROM brief; DROP TABLE brief"
-    )
-    assert {row[0]: row[-1] for row in rita.execute("SHOW MODELS")}["orphan"] == "stale"
+def test_show_models_survives_broken_models(ann, rita):
+    ann.execute("""
+        CREATE TABLE brief AS FROM line; CREATE MODEL orphan USING ols('y ~ x') AS FROM brief; DROP TABLE brief;
+        CREATE TABLE typed AS SELECT x::VARCHAR AS x, y FROM line;
+        CREATE MODEL casts USING ols('y ~ x') AS SELECT x::DOUBLE AS x, y FROM typed;
+        INSERT INTO typed VALUES ('n/a', 1)""")
+    with rita.transaction():
+        shown = {row[0]: row[-2:] for row in rita.execute("SHOW MODELS")}
+        assert one(rita, "SELECT count(*) FROM line") == 40
+    assert shown["orphan"][0] == shown["casts"][0] == "broken" and "n/a" in shown["casts"][1]
 
 
 def test_a_reader_fits_without_saving_and_hears_the_notes(rita):

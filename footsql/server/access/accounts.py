@@ -13,9 +13,9 @@ from typing import NamedTuple
 from scramp import ScramException, ScramMechanism
 
 from footsql.errors import Error, suggest
+from footsql.rights.ownership import ACCOUNT_NAME
 
 Verifier = tuple[bytes, bytes, bytes, int]  # salt, stored key, server key, iterations
-NAME = r"[A-Za-z0-9_][A-Za-z0-9_.@-]{0,62}"
 
 _ITERATIONS = 4096  # PostgreSQL's
 _SALT_BYTES = 16
@@ -69,7 +69,7 @@ class Accounts:
         return next((account for account in self.all() if account.name == name), None)
 
     def add(self, name: str, role: str, password: str) -> None:
-        if not re.fullmatch(NAME, name):
+        if not re.fullmatch(ACCOUNT_NAME, name):
             raise Error("An account's name is up to 63 letters, digits and the signs _ . @ -")
         if not password:
             raise Error("The password is empty. Give one on standard input, or leave out --password-stdin.")

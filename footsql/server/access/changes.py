@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from footsql.server.failures import denied
+from footsql.errors import Forbidden
 from footsql.server.words import Words
 from footsql.sql.statements import CreateModel, DropModel, RefreshModel, Statement, model_statement
-from footsql.sql.tokens import CLOSERS, OPENERS, Token, span
+from footsql.sql.tokens import Token, find_outside_brackets, span
 
 ROW_VERBS = ("INSERT", "UPDATE", "DELETE", "TRUNCATE")
 _VERBS = (*ROW_VERBS, "CREATE", "REFRESH", "DROP", "ALTER", "COMMENT", "WITH")
@@ -63,7 +63,7 @@ def read_change(text: str) -> Change | None:
     words.choose("IF NOT EXISTS", "IF EXISTS")
     path = _path(words)[: -1 if kind == "COLUMN" else None]
     if not path or (words.rest[0].word if words.rest else "") not in _AFTER_THE_NAME[verb]:
-        raise denied(f"An account cannot use this form of {verb} {kind}. Name one {kind.lower()}, with no CASCADE.")
+        raise Forbidden(f"An account cannot use this form of {verb} {kind}. Name one {kind.lower()}, with no CASCADE.")
     tag = "COMMENT" if verb == "COMMENT" else f"{verb} {kind}"
     if verb == "ALTER" and words.take("RENAME", "TO"):
         return Change(tag, path, new_name=".".join(_path(words)), definition=words.rest)
@@ -89,13 +89,3 @@ def _after_with(tokens: Sequence[Token]) -> int:
         if at < len(tokens) and tokens[at - 1].text == ")" and at < find_outside_brackets(tokens, "SELECT")
         else len(tokens)
     )
-
-
-def find_outside_brackets(tokens: Sequence[Token], word: str) -> int:
-    """Return the index of the first such word, or the number of tokens."""
-    depth = 0
-    for index, token in enumerate(tokens):
-        depth += (token.text in OPENERS) - (token.text in CLOSERS)
-        if depth == 0 and token.word == word:
-            return index
-    return len(tokens)

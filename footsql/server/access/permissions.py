@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from footsql.engine import Engine
-from footsql.server.access import ownership
+from footsql.errors import Forbidden
+from footsql.rights import ownership
+from footsql.rights.vetting import Vetting
 from footsql.server.access.accounts import Account
 from footsql.server.access.changes import ROW_VERBS, Change, read_change
-from footsql.server.access.vetting import Vetting
-from footsql.server.failures import denied
 from footsql.sql.quoting import identifier
 
 # A table with such a name would stand in for one of DuckDB's or footsql's own, or be taken for a file.
@@ -27,14 +27,14 @@ class Permissions:
         """Return what the account's statement would change, if it is one that its role may run."""
         change = read_change(text)
         if change and self._account.role != "analyst":
-            raise denied(f"'{self._account.name}' is a reader, and cannot run {change.tag}. It takes an analyst.")
+            raise Forbidden(f"'{self._account.name}' is a reader, and cannot run {change.tag}. It takes an analyst.")
         return change
 
     def guard(self, sql: str) -> None:
         """Check a piece of SQL that is about to run: the statement itself, or one that footsql made from it."""
         change = read_change(sql)
         if change and change != self._allowed:
-            raise denied(f"{change.tag} cannot stand inside another statement.")
+            raise Forbidden(f"{change.tag} cannot stand inside another statement.")
         self._vet(sql, change)
 
     def vet(self, sql: str) -> None:
@@ -69,17 +69,18 @@ class Permissions:
             self._require(change.name, ownership.model_owners(self._engine, change.name))
             return
         if [part.lower() for part in change.path[:-1]] not in ([], ["main"], ["temp"], ["temp", "main"]):
-            raise denied(f"An account's tables and views are in the schema public. '{'.'.join(change.path)}' is not.")
+            path = ".".join(change.path)
+            raise Forbidden(f"An account's tables and views are in the schema public. '{path}' is not.")
         for name in filter(None, (change.name, change.new_name)):
             if _RESERVED.search(name):
-                raise denied(f"The name '{name}' is reserved. Choose one with no dot, slash or system prefix.")
+                raise Forbidden(f"The name '{name}' is reserved. Choose one with no dot, slash or system prefix.")
             self._require(name, [relation.owner for relation in ownership.relations(self._engine, name)])
 
     def _require(self, name: str, owners: list[str | None]) -> None:
         for owner in owners:
             if owner != self._account.name:
                 holder = f"the account '{owner}'" if owner else "the database's owner"
-                raise denied(f"'{name}' belongs to {holder}. An analyst changes only what it has made.")
+                raise Forbidden(f"'{name}' belongs to {holder}. An analyst changes only what it has made.")
 
     def drop_temporary(self) -> None:
         for relation in ownership.relations(self._engine, None):

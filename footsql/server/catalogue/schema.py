@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from footsql.engine import Engine
-from footsql.server.access.ownership import MARK
+from footsql.rights.ownership import MARK
+from footsql.rights.vetting import CATALOGUE
 from footsql.server.values.types import BY_NAME, FROM_DUCKDB, NESTED
 from footsql.sql.quoting import literal
 
 DATABASE_NAME = "footsql"
-CATALOGUE = "footsql_pg"
 
 _SCRIPT = "\n".join(
     Path(__file__).with_name(f"{name}.sql").read_text(encoding="utf-8")

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from footsql.server.failures import ServerError, denied, unsupported
+from footsql.errors import Forbidden
+from footsql.server.failures import ServerError, unsupported
 from footsql.server.session.prepared import Portal
 from footsql.server.session.rows import Outcome
 from footsql.server.session.session import Session
@@ -15,7 +16,7 @@ _SWITCHES = {"true": True, "on": True, "1": True, "false": False, "off": False, 
 def copy(session: Session, words: Words, portal: Portal) -> Outcome:
     _, query = words.copy_source()
     if not words.take("TO", "STDOUT"):
-        raise denied(
+        raise Forbidden(
             "An account can only COPY ... TO STDOUT. Use psql's \\copy to save a file, and INSERT to add rows."
         )
     layout = _layout(words)

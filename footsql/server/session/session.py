@@ -8,9 +8,9 @@ import duckdb
 
 from footsql.database import Database
 from footsql.errors import Error
+from footsql.rights.vetting import Vetting
 from footsql.server.access.accounts import Account
 from footsql.server.access.permissions import Permissions
-from footsql.server.access.vetting import Vetting
 from footsql.server.catalogue.dialect import Adapted, adapt
 from footsql.server.catalogue.schema import publish
 from footsql.server.failures import ServerError

@@ -6,7 +6,8 @@ import shlex
 import duckdb
 
 from footsql.engine import Engine
-from footsql.server.failures import ServerError, denied
+from footsql.errors import Forbidden
+from footsql.server.failures import ServerError
 
 VERSION = "15.0"
 
@@ -83,7 +84,7 @@ class Settings:
     def set(self, name: str, value: str | None, local: bool = False) -> None:
         """Change a setting, until the transaction ends if `local`. None puts back the connection's first value."""
         if name.lower() not in _SPELLINGS:
-            raise denied(f"'{name}' is not a setting that an account can change. SHOW ALL lists the settings.")
+            raise Forbidden(f"'{name}' is not a setting that an account can change. SHOW ALL lists the settings.")
         name = _SPELLINGS[name.lower()]
         value = self._initial[name] if value is None else value
         accepted = (_CHOSEN | _CONSTANT)[name][1]

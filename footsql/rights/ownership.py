@@ -1,17 +1,20 @@
 """Records which account made each table, view and model. What has no record is the database owner's.
 
 A table's or view's record is a mark at the start of its comment. So it follows the table through renames and
-backups, and is gone when the database's owner replaces the table with another of the same name.
+backups, and is gone when the database's owner replaces the table with another of the same name. A model
+belongs to the author of its current version.
 """
 
 import re
 from typing import NamedTuple
 
+import duckdb
+
 from footsql.engine import Engine
-from footsql.server.access.accounts import NAME
 from footsql.sql.quoting import identifier, literal
 
-MARK = rf"^\[owner: ({NAME})\] ?"
+ACCOUNT_NAME = r"[A-Za-z0-9_][A-Za-z0-9_.@-]{0,62}"
+MARK = rf"^\[owner: ({ACCOUNT_NAME})\] ?"
 
 _RELATIONS = """
     FROM (
@@ -21,9 +24,9 @@ _RELATIONS = """
     )
     WHERE schema_name = 'main' AND lower(name) = lower(coalesce($1, name))
 """
-_FIRST_FIT = """
-    SELECT model, min(fitted_at) AS first_fitted_at FROM model_store.versions
-    WHERE lower(model) = lower($1) GROUP BY model
+_CURRENT_VERSION = """
+    lower(model) = lower($1)
+    AND version = (SELECT max(version) FROM model_store.versions WHERE lower(model) = lower($1))
 """
 
 
@@ -53,12 +56,17 @@ def claim_relation(engine: Engine, name: str, account: str) -> None:
             engine.execute(f"COMMENT ON {relation.kind} {path} IS {literal(comment)}")
 
 
+def account_views(connection: duckdb.DuckDBPyConnection) -> list[tuple[str, str]]:
+    """Return each view that an account made, with the account."""
+    account = f"regexp_extract(comment, {literal(MARK)}, 1)"
+    return connection.execute(f"SELECT view_name, {account} FROM duckdb_views() WHERE {account} <> ''").fetchall()
+
+
 def model_owners(engine: Engine, name: str) -> list[str | None]:
     """Return the model's owner, or no one if there is no such model."""
-    query = f"SELECT account FROM ({_FIRST_FIT}) LEFT JOIN footsql_meta.model_owners USING (model, first_fitted_at)"
-    return [account for (account,) in engine.execute(query, [name])]
+    found = engine.execute(f"SELECT author FROM model_store.versions WHERE {_CURRENT_VERSION}", [name])
+    return [account for (account,) in found]
 
 
 def claim_model(engine: Engine, name: str, account: str) -> None:
-    if model_owners(engine, name) == [None]:
-        engine.execute(f"INSERT INTO footsql_meta.model_owners SELECT *, $2 FROM ({_FIRST_FIT})", [name, account])
+    engine.execute(f"UPDATE model_store.versions SET author = $2 WHERE {_CURRENT_VERSION}", [name, account])

@@ -3,16 +3,17 @@
 import json
 import re
 import threading
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import duckdb
 
-from footsql.server.access.changes import find_outside_brackets
-from footsql.server.catalogue.schema import CATALOGUE
-from footsql.server.failures import ServerError, denied
-from footsql.sql.tokens import CLOSERS, OPENERS, Edit, Token, span, splice, tokenize
+from footsql.errors import Error, Forbidden
+from footsql.sql.tokens import CLOSERS, OPENERS, Edit, Token, find_outside_brackets, span, splice, tokenize
+
+CATALOGUE = "footsql_pg"  # the server's hidden database, which holds PostgreSQL's catalogue
 
 _READING_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
 # DuckDB's other table functions read files or settings, run SQL from a string, or act on the whole database.
@@ -46,28 +47,33 @@ class Use(NamedTuple):
     name: str
 
 
-class Vetting:
-    """Shared by all sessions. It knows which views and macros lead to something that accounts may not use."""
+_UNKNOWN = Use("unknown", "")  # in a view or a macro whose body cannot be vetted
+_QUERY_TABLE = Use("table function", "query_table")
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self._connection = connection
+
+class Vetting:
+    """Knows which views and macros lead to something that accounts may not use. Threads may share it.
+
+    `fetch` returns the rows of a query on the database's catalogue.
+    """
+
+    def __init__(self, fetch: Callable[[str], list[tuple[Any, ...]]]) -> None:
+        self._fetch = fetch
         # The database's own DuckDB writes parse trees in the file's older format, which has no INSERT.
         self._parser = duckdb.connect(config={"enable_external_access": False, "threads": 1})
-        names = connection.execute("SELECT function_name FROM duckdb_functions() WHERE function_type = 'table'")
-        self._always_barred = {
-            Use("table function", name) for (name,) in names.fetchall() if name not in _TABLE_FUNCTIONS
-        }
-        self._always_barred |= {Use("function", name) for name in _BARRED_FUNCTIONS}
+        names = fetch("SELECT function_name FROM duckdb_functions() WHERE function_type = 'table'")
+        self._always_barred = {Use("table function", name) for (name,) in names if name not in _TABLE_FUNCTIONS}
+        self._always_barred |= {Use("function", name) for name in _BARRED_FUNCTIONS} | {_UNKNOWN}
         self._cached_uses = lru_cache(maxsize=1024)(self._uses)
-        self._bodies: dict[str, frozenset[Use]] = {}
-        self._lock = threading.Lock()
-        self._barred: set[Use] | None = None
-        self._find_barred()
+        self._cached_body_uses = lru_cache(maxsize=4096)(self._body_uses)
+        self._lock = threading.RLock()
+        self._bodies: dict[Use, list[str]] | None = None
+        self._verdicts: dict[Use, bool] = {}  # on views and macros
 
     def forget(self) -> None:
         """Note that the owner may have changed a view or a macro. What accounts make has been vetted."""
         with self._lock:
-            self._barred = None
+            self._bodies, self._verdicts = None, {}
 
     def check_query(self, sql: str, changing: str | None = None) -> None:
         """Raise unless `sql` only reads. With `changing` it is an INSERT, UPDATE or DELETE of that table alone."""
@@ -77,34 +83,62 @@ class Vetting:
         uses = self._cached_uses(sql) if len(sql) < _CACHED_LENGTH else self._uses(sql)
         changes = {use for use in uses if use.kind.startswith("change")}
         if changes != ({Use("change 1", changing.lower())} if changing else set()):
-            raise denied(_ONLY_QUERIES)
+            raise Forbidden(_ONLY_QUERIES)
         self._check(uses)
 
     def check_definition(self, tokens: Sequence[Token]) -> None:
         """Check the columns of CREATE or ALTER TABLE, which DuckDB will not show us parsed."""
         if found := {token.word for token in tokens} & {"REFERENCES", "SELECT", "FROM"}:
-            raise denied(f"An account cannot use {min(found)} in a table's definition.")
+            raise Forbidden(f"An account cannot use {min(found)} in a table's definition.")
         calls = (name for name, bracket in zip(tokens, tokens[1:]) if bracket.text == "(")  # noqa: RUF007
         self._check(frozenset(Use("function", token.name.lower()) for token in calls))
 
     def _check(self, uses: frozenset[Use]) -> None:
         if files := [use.name for use in uses if use.kind == "file"]:
-            raise denied(f"An account cannot read files, and '{files[0]}' would name one.")
-        if barred := uses & self._find_barred():
-            raise denied(f"An account cannot use {min(barred).name}, which reaches beyond the database's tables.")
+            raise Forbidden(f"An account cannot read files, and '{files[0]}' would name one.")
+        if barred := set(filter(self.is_barred, uses)):
+            raise Forbidden(f"An account cannot use {min(barred).name}, which reaches beyond the database's tables.")
 
-    def _find_barred(self) -> set[Use]:
+    def is_barred(self, use: Use) -> bool:
         with self._lock:
-            if self._barred is None:
-                with self._connection.cursor() as cursor:
-                    definitions = cursor.execute(_DEFINITIONS).fetchall()
-                self._bodies = {sql: self._bodies.get(sql) or self._body_uses(sql) for *_, sql in definitions}
-                bodies = [(Use(kind, name), self._bodies[sql]) for kind, name, sql in definitions]
-                # A macro that hands its argument to query_table() is safe only if that is a plain name.
-                by_name = _users_of({Use("table function", "query_table")}, [b for b in bodies if b[0].kind != "table"])
-                by_name = {use if use.kind == "function" else Use("computed call", use.name) for use in by_name}
-                self._barred = _users_of(self._always_barred | by_name | {Use("unknown", "")}, bodies)
-            return self._barred
+            if use not in self._definitions():
+                return self._is_barred_itself(use)
+            if use not in self._verdicts:
+                self._verdicts[use] = any(map(self._is_barred_itself, self.reach([use])))
+            return self._verdicts[use]
+
+    def _is_barred_itself(self, use: Use) -> bool:
+        if use in self._always_barred:
+            return True
+        if use.kind not in ("function", "computed call"):
+            return False
+        # A macro that hands its argument to query_table() is safe only if that is a plain name.
+        macro = use if use.kind == "function" else Use("table function", use.name)
+        return _QUERY_TABLE in self.reach([macro], through_views=False)
+
+    def reach(self, uses: Iterable[Use], through_views: bool = True) -> set[Use]:
+        """Return these uses, and all that their views and macros lead to."""
+        with self._lock:
+            definitions = self._definitions()
+        found = set(uses)
+        waiting = list(found)
+        while waiting:
+            use = waiting.pop()
+            if use.kind == "table" and not through_views:
+                continue
+            for body in definitions.get(use, ()):
+                new = self._cached_body_uses(body) - found
+                found |= new
+                waiting += new
+        return found
+
+    def _definitions(self) -> dict[Use, list[str]]:
+        if self._bodies is None:
+            bodies = defaultdict(list)
+            for kind, name, sql in self._fetch(_DEFINITIONS):
+                bodies[Use(kind, name)].append(sql)
+            self._bodies = dict(bodies)
+        return self._bodies
 
     def _body_uses(self, sql: str) -> frozenset[Use]:
         if sql.startswith("CREATE"):
@@ -112,9 +146,9 @@ class Vetting:
             sql = span(sql, tokens[find_outside_brackets(tokens, "AS") + 1 :])
         try:
             uses = self._uses(sql)
-        except (ServerError, duckdb.Error, RecursionError):
-            return frozenset({Use("unknown", "")})
-        return frozenset(Use("unknown", "") if use.kind.startswith(("file", "change")) else use for use in uses)
+        except (Error, duckdb.Error, RecursionError):
+            return frozenset({_UNKNOWN})
+        return frozenset(_UNKNOWN if use.kind.startswith(("file", "change")) else use for use in uses)
 
     def _uses(self, sql: str) -> frozenset[Use]:
         uses: set[Use] = set()
@@ -127,21 +161,14 @@ class Vetting:
             if (plain := _as_plain_query(sql)) != sql:
                 return self._uses(plain)
         if tree["error"] or len(tree.get("statements", ())) != 1:
-            raise denied(_ONLY_QUERIES)
+            raise Forbidden(_ONLY_QUERIES)
         return frozenset(uses)
 
     def _parse(self, sql: str) -> None:
         """Raise DuckDB's own error for bad syntax."""
         with self._parser.cursor() as cursor:
             if len(cursor.extract_statements(sql)) != 1:
-                raise denied(_ONLY_QUERIES)
-
-
-def _users_of(targets: set[Use], bodies: list[tuple[Use, frozenset[Use]]]) -> set[Use]:
-    """Return the targets, and each view and macro that leads to one."""
-    while more := {defined for defined, uses in bodies if uses & targets} - targets:
-        targets = targets | more
-    return targets
+                raise Forbidden(_ONLY_QUERIES)
 
 
 def _collect(node: dict[str, Any], uses: set[Use]) -> dict[str, Any]:

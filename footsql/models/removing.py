@@ -1,0 +1,80 @@
+"""Drops a model, or its old versions, unless something uses them. Each is one transaction."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import duckdb
+
+from footsql.engine import Engine
+from footsql.errors import ModelError
+from footsql.models.dependencies import definitions, macros_called, models_named
+from footsql.sql.quoting import identifier
+
+_TABLES = ("versions", "coefficients", "diagnostics", "notes")
+_MEMBERS = """
+    FROM (
+        SELECT 'TABLE', schema_name, table_name AS name, database_name FROM duckdb_tables()
+        UNION ALL
+        SELECT 'MACRO', schema_name, function_name, database_name FROM duckdb_functions() WHERE NOT internal
+    )
+    WHERE database_name = current_database()
+      AND (schema_name = 'model' OR (schema_name = 'model_store' AND contains(name, '@')))
+"""
+
+
+def drop(engine: Engine, name: str) -> None:
+    """Drop every version of a model."""
+
+    def is_its_own(member: str) -> bool:
+        return member.partition("@")[0].lower() == name.lower()
+
+    with engine.transaction():
+        users = [str(each) for each in definitions(engine) if any(map(is_its_own, macros_called(each.sql)))]
+        if users:
+            raise ModelError(f"Model '{name}' is used by {', '.join(users)}. Drop or change that first.", about=name)
+        _drop_members(engine, is_its_own)
+        for table in _TABLES:
+            engine.execute(f"DELETE FROM model_store.{table} WHERE model = ?", [name])
+
+
+def prune(engine: Engine, names: Sequence[str], keep: int) -> list[str]:
+    """Drop all but the newest `keep` versions of these models, and those in use. Return them, each as `name@2`."""
+    if keep < 1:
+        raise ModelError("Keep at least 1 version, the current one. DROP MODEL removes them all.")
+    with engine.transaction():
+        unused = _unused_versions(engine, names, keep)
+        labels = {label.lower() for label in unused}
+        _drop_members(engine, lambda member: _version_of(member) in labels)
+        for table in _TABLES:
+            engine.execute(f"DELETE FROM model_store.{table} WHERE model || '@' || version IN ?::VARCHAR[]", [unused])
+    if not engine.in_transaction():
+        with suppress(duckdb.TransactionException):  # while others write, the next checkpoint frees the space instead
+            engine.execute("CHECKPOINT")
+    return unused
+
+
+def _unused_versions(engine: Engine, names: Sequence[str], keep: int) -> list[str]:
+    versions = engine.execute("""
+        SELECT model, model || '@' || version, query, row_number() OVER (PARTITION BY model ORDER BY version DESC)
+        FROM model_store.versions ORDER BY fitted_at DESC""")
+    used = {macro for each in definitions(engine) for macro in macros_called(each.sql)}
+    unused = []
+    for model, label, query, age in versions:  # newest first, as a query can name only an earlier fit
+        if model in names and age > keep and label.lower() not in used:
+            unused.append(label)
+        else:
+            used |= models_named(query)
+    return unused[::-1]
+
+
+def _version_of(member: str) -> str:
+    """`xg@2`, for the macro of that name and for the table `xg@2 lookup 1`."""
+    model, at, rest = member.lower().partition("@")
+    return model + at + rest.partition(" ")[0]
+
+
+def _drop_members(engine: Engine, is_wanted: Callable[[str], bool]) -> None:
+    """Drop macros and look-up tables, chosen by name."""
+    for kind, schema, member, _ in engine.execute(_MEMBERS):
+        if is_wanted(member):
+            engine.execute(f"DROP {kind} {schema}.{identifier(member)}")
