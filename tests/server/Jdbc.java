@@ -34,6 +34,8 @@ public class Jdbc {
             show("foreign", meta.getImportedKeys(null, "public", "squads"), "PKTABLE_NAME", "PKCOLUMN_NAME", "FKCOLUMN_NAME");
             show("indexes", meta.getIndexInfo(null, "public", "squads", false, true), "INDEX_NAME", "COLUMN_NAME");
             System.out.println("types: " + (meta.getTypeInfo().next() && meta.getSQLKeywords().contains("abort")));
+            show("zone", connection.createStatement().executeQuery(
+                "SELECT current_setting('TimeZone') AS zone, TIMESTAMPTZ '2021-07-01 12:00:00+00'::text AS noon"), "zone", "noon");
 
             // From the fifth run the driver names the statement and asks for binary values.
             PreparedStatement prepared = connection.prepareStatement(

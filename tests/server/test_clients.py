@@ -90,7 +90,7 @@ def test_adbc(served):
 def test_jdbc(served):
     java = require(JDBC.exists() and shutil.which("javac") and shutil.which("java"), "pgJDBC with a JDK")
     program = Path(__file__).with_name("Jdbc.java")
-    options = ["-Dfile.encoding=UTF-8", "-Duser.timezone=Europe/Madrid", "-cp", JDBC]
+    options = ["-Dfile.encoding=UTF-8", "-Duser.timezone=GMT+05:30", "-cp", JDBC]
     done = subprocess.run(
         [java, *options, program, str(served.port), quote(PASSWORD)],
         capture_output=True, encoding="utf-8", timeout=120,
@@ -106,6 +106,7 @@ def test_jdbc(served):
         "foreign: clubs club_id club_id",
         "indexes: by_shirt shirt; squads_club_id_shirt_pkey club_id; squads_club_id_shirt_pkey shirt",
         "types: true",
+        "zone: GMT-05:30 2021-07-01 17:30:00+05:30",
         *["prepared: 2021-08-21 Málaga 2.5 12.50 2021-08-21 15:00:00.0 [1, 1]"] * 7,
         "metadata: home_goals int4 1 int8",
         "fetched: 4999950000",

@@ -28,7 +28,7 @@ ENDLESS = "SELECT count(*) FROM range(1000000000000)"
         ("SELECT if(i < 200000, '1', 'a')::INT FROM range(300000) t(i)", "22P02"),
         ("FETCH 1 FROM nothing", "34000"),
         ("SET TimeZone = 'Nowhere/Land'", "22023"),
-        ("SET client_encoding = 'LATIN1'", "22023"),
+        ("SET client_encoding = 'LATIN99'", "22023"),
     ],
 )
 def test_errors_have_their_sqlstate_and_leave_the_session_usable(rita, sql, expected):

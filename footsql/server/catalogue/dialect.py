@@ -9,11 +9,10 @@ from footsql.server.catalogue import formats
 from footsql.server.catalogue.casts import array_literal, rewrite_casts
 from footsql.server.catalogue.names import CATALOGUE_WORDS, QUALIFYING_WORDS, is_about_the_catalogue, qualify, unqualify
 from footsql.server.failures import unsupported
-from footsql.server.words import value_of
 from footsql.sql.calls import table_calls
 from footsql.sql.parameters import inline
 from footsql.sql.statements import Statement
-from footsql.sql.tokens import OPENERS, Edit, Token, closing, splice, split, tokenize
+from footsql.sql.tokens import OPENERS, Edit, Token, closing, splice, tokenize
 
 # The rewriting of these depends on a literal, which may have come as a parameter.
 _READ_LITERALS = re.compile(
@@ -22,20 +21,16 @@ _READ_LITERALS = re.compile(
 _SCHEMA_COLUMNS = ("NSPNAME", "TABLE_SCHEMA", "SCHEMANAME", "SCHEMA_NAME")
 _FUNCTION_COLUMNS = ("TYPRECEIVE", "TYPSEND", "TYPINPUT", "TYPOUTPUT")
 
-Setting = tuple[str, str, bool]  # name, value, and whether it lasts only for the transaction
-
 
 class Rewritten(NamedTuple):
     text: str
     in_catalogue: bool
-    settings: list[Setting]
 
 
 class Adapted(NamedTuple):
     statement: Statement
     values: Sequence[Any]
     in_catalogue: bool
-    settings: list[Setting]
 
 
 def adapt(statement: Statement, values: Sequence[Any]) -> Adapted:
@@ -45,7 +40,7 @@ def adapt(statement: Statement, values: Sequence[Any]) -> Adapted:
         rewritten = rewrite(statement.text)
     if rewritten.text != statement.text:
         statement = Statement(rewritten.text, rewritten.text, 0)
-    return Adapted(statement, values, rewritten.in_catalogue, rewritten.settings)
+    return Adapted(statement, values, rewritten.in_catalogue)
 
 
 def rewrite(text: str) -> Rewritten:
@@ -67,7 +62,7 @@ def rewrite(text: str) -> Rewritten:
         if edits := list(step(tokens)):
             text = splice(text, edits)
             tokens = tokenize(text)
-    return Rewritten(text, in_catalogue, list(_settings(tokens)) if in_catalogue else [])
+    return Rewritten(text, in_catalogue)
 
 
 def _patterns_and_arrays(tokens: Sequence[Token]) -> Iterator[Edit]:
@@ -103,17 +98,6 @@ def _column_types(tokens: Sequence[Token]) -> Iterator[Edit]:
             is_column = before.word in ("(", ",", "ADD", "COLUMN") and name.is_name and name.word != "SELECT"
             if is_column and kind.word in ("NUMERIC", "DECIMAL", "FLOAT") and after.text != "(":
                 yield Edit(kind.start, kind.end, "DOUBLE")
-
-
-def _settings(tokens: Sequence[Token]) -> Iterator[Setting]:
-    """Yield what the calls of set_config() ask for. In SQL it only gives its value back."""
-    for at, token in enumerate(tokens[:-1]):
-        if token.word == "SET_CONFIG" and tokens[at + 1].text == "(":
-            arguments = list(split(tokens[at + 2 : closing(tokens, at + 1)], ","))
-            flags = {t.word for t in arguments[-1]} & {"TRUE", "FALSE"}
-            if [run[0].kind for run in arguments[:2] if run] != ["string_const"] * 2 or len(flags) != 1:
-                raise unsupported("set_config() needs literals. Use SET.")
-            yield value_of(arguments[0][0]), value_of(arguments[1][0]), "TRUE" in flags
 
 
 def _catalogue_idioms(tokens: Sequence[Token]) -> Iterator[Edit]:

@@ -12,11 +12,11 @@ CREATE MACRO "session_user"() AS footsql_pg.main.session()."user";
 CREATE MACRO "user"() AS footsql_pg.main.session()."user";
 CREATE MACRO "pg_backend_pid"() AS footsql_pg.main.session().pid;
 CREATE MACRO "pg_is_in_recovery"() AS false;
-CREATE MACRO "pg_client_encoding"() AS 'UTF8';
 CREATE MACRO "pg_encoding_to_char"(code) AS if(code = 6, 'UTF8', '');
 CREATE MACRO "pg_advisory_unlock_all"() AS NULL::VARCHAR;
 CREATE MACRO "pg_my_temp_schema"() AS 99::UINTEGER;
-CREATE MACRO "set_config"(name, value, is_local) AS value;
+-- The session makes the change. The CASE shows the binder that a parameter for is_local is a boolean.
+CREATE MACRO "set_config"(name, value, is_local) AS CASE WHEN is_local THEN value::VARCHAR ELSE value::VARCHAR END;
 
 CREATE MACRO find_setting(wanted) AS footsql_pg.main.session()."values"[
     list_position(list_transform(footsql_pg.main.session().names, lambda known: lower(known)), lower(wanted))
@@ -24,6 +24,7 @@ CREATE MACRO find_setting(wanted) AS footsql_pg.main.session()."values"[
 CREATE MACRO setting
     (wanted) AS coalesce(footsql_pg.main.find_setting(wanted), error('There is no setting ' || wanted)),
     (wanted, may_be_missing) AS footsql_pg.main.find_setting(wanted);
+CREATE MACRO "pg_client_encoding"() AS footsql_pg.main.find_setting('client_encoding');
 
 CREATE VIEW class_names AS
 SELECT id AS _id, if(schema_id IN (11, 99, 2200), name, schema || '.' || name) AS _name,

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 _log = logging.getLogger("footsql.server")
 # How long a client that is over its time may take to read the error.
 _GRACE_SECONDS = 2
+# How long a dismissed client may take to read what is being sent, and so get a proper goodbye.
+_PARTING_SECONDS = 1
 
 
 class Client:
@@ -39,6 +41,7 @@ class Client:
         self._secret = secrets.token_bytes(4)
         self._login_deadline = time.monotonic() + server.limits.login_seconds
         self._farewell: Fatal | None = None
+        self._dismissed_at: float | None = None
         self.session: Session | None = None
 
     def run(self) -> None:
@@ -53,8 +56,8 @@ class Client:
         finally:
             if self.session:
                 self.session.close()
-            self._server.leave(self._pid)
             self._wire.close(self._farewell)
+            self._server.leave(self._pid)  # only now, as a server that is shutting down exits once all have left
             self._handle.close()
 
     def _converse(self) -> None:
@@ -82,8 +85,10 @@ class Client:
         self._farewell = Fatal(state, message)
         if self.session:
             self.session.clock.stop(message)
+        self._dismissed_at = self._dismissed_at or time.monotonic()
+        is_stuck = self._wire.is_sending and time.monotonic() - self._dismissed_at > _PARTING_SECONDS
         with suppress(OSError):
-            self._handle.shutdown(socket.SHUT_RDWR if self._wire.is_sending else socket.SHUT_RD)
+            self._handle.shutdown(socket.SHUT_RDWR if is_stuck else socket.SHUT_RD)
 
     def watch(self) -> None:
         """Enforce the time limits, and stop work that nobody waits for. The server calls this often."""

@@ -2,17 +2,19 @@
 
 import logging
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from footsql.database.failures import plain_errors
 from footsql.errors import Error, counted
 from footsql.server.failures import CANCELLED, OUT_OF_MEMORY, Fatal, ServerError, sqlstate, unsupported
 from footsql.server.protocol.messages import Fields, Gone, Wire, malformed, text
-from footsql.server.session.commands import describe, execute, gives_rows
-from footsql.server.session.prepared import Portal, Prepared, prepare
-from footsql.server.session.rows import Outcome
+from footsql.server.session.commands import describe, execute, is_plain_query
+from footsql.server.session.parameters import prepare
+from footsql.server.session.prepared import Portal, Prepared
+from footsql.server.session.rows import Outcome, formats_for
 from footsql.server.session.session import Session
 from footsql.server.values.decoding import decode
+from footsql.server.values.types import Column
 from footsql.sql.statements import statements
 
 _log = logging.getLogger("footsql.server")
@@ -42,6 +44,7 @@ class Conversation:
         limit = self._session.limits.message_megabytes << 20
         failed = False  # after an error, the rest of an extended query is skipped
         while True:
+            self._follow_encoding()
             kind, fields = self._wire.read(limit)
             if kind == b"X":
                 return
@@ -80,11 +83,15 @@ class Conversation:
             return state, f"The statement needs more than the server's {memory} of memory. Ask for less at a time."
         return state, message
 
+    def _follow_encoding(self) -> None:
+        self._wire.charset = self._session.settings.charset
+
     def _ready(self) -> None:
+        self._follow_encoding()
         for name, value in self._session.settings.reported().items():
             if self._reported.get(name) != value:
                 self._reported[name] = value
-                self._wire.send(b"S", text(name) + text(value))
+                self._wire.send(b"S", text(name) + text(value, self._wire.charset))
         self._wire.send(b"Z", self._session.transaction.status.encode())
         self._wire.flush()
 
@@ -121,27 +128,33 @@ class Conversation:
         if len(formats) not in (0, 1, len(data)):
             raise ServerError("08P01", "The parameters and their formats differ in number.")
         binary = formats if len(formats) > 1 else [any(formats)] * len(data)
-        values = [decode(*parameter) for parameter in zip(data, prepared.types, binary)]
+        values = [decode(*parameter, self._wire.charset) for parameter in zip(data, prepared.types, binary)]
         self._session.portals.add(name, Portal(prepared, values, _formats(fields)))
         self._wire.send(b"2")
 
     def _describe(self, fields: Fields) -> None:
         if _names_a_statement(fields):
             prepared = self._session.prepared.find(fields.text())
-            columns = prepared.columns = describe(self._session, prepared)
+            columns = prepared.columns = describe(self._session, prepared, prepared.samples)
             oids = [kind.oid for kind in prepared.types]
             self._wire.send(b"t", struct.pack(f">H{len(oids)}I", len(oids), *oids))
-            binary: Sequence[bool] = [False] * len(columns)
+            binary = [False] * len(columns)
         else:
-            portal = self._session.portals.find(fields.text())
-            if gives_rows(portal.prepared):
-                self._start(portal)  # Execute almost always follows, and a fit should run only once
-            rows = None if portal.outcome and portal.outcome.copy else portal.rows
-            columns, binary = (rows.columns, rows.binary) if rows else ([], [])
+            columns, binary = self._portal_columns(self._session.portals.find(fields.text()))
         if columns:
             self._wire.describe(columns, binary)
         else:
             self._wire.send(b"n")
+
+    def _portal_columns(self, portal: Portal) -> tuple[list[Column], list[bool]]:
+        """Return a portal's columns, and whether each is binary. Whatever it changes waits for Execute."""
+        if portal.outcome is None and not is_plain_query(portal.prepared):
+            columns = portal.columns = describe(self._session, portal.prepared, portal.values)
+            return columns, formats_for(columns, portal.formats) if columns else []
+        outcome = self._start(portal)  # Execute almost always follows, and a fit should run only once
+        if outcome.copy or not outcome.rows:
+            return [], []
+        return outcome.rows.columns, outcome.rows.binary
 
     def _execute(self, fields: Fields) -> None:
         portal = self._session.portals.find(fields.text())
@@ -163,6 +176,7 @@ class Conversation:
     def _start(self, portal: Portal) -> Outcome:
         if portal.outcome is None:
             portal.outcome = execute(self._session, portal)
+            self._follow_encoding()
             for note in portal.outcome.notes:
                 self._wire.report("NOTICE", "00000", note)
         elif portal.outcome.rows:

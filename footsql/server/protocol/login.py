@@ -35,7 +35,8 @@ def read_startup(wire: Wire, tls: ssl.SSLContext | None, needs_tls: bool) -> dic
         raise Fatal("0A000", "This server speaks version 3 of the PostgreSQL protocol.")
     if needs_tls and not encrypted:
         raise Fatal("28000", "This server requires TLS. Connect with sslmode=require or verify-full.")
-    parameters = {name.lower(): fields.text() for name in iter(fields.text, "")}
+    # No encoding has been agreed yet, and a program's name in its own one is no reason to turn it away.
+    parameters = {name.lower(): fields.terminated().decode(errors="replace") for name in iter(fields.text, "")}
     extensions = [name for name in parameters if name.startswith("_pq_.")]
     if code & 0xFFFF or extensions:
         wire.send(b"v", (3 << 16).to_bytes(4) + len(extensions).to_bytes(4) + b"".join(map(text, extensions)))

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from footsql.server.failures import Fatal, ServerError
+from footsql.server.failures import Fatal
+from footsql.server.values.charsets import UTF8, Charset
 from footsql.server.values.types import Column
 
 LOGIN_MESSAGE_BYTES = 10_000
@@ -25,8 +26,9 @@ def malformed(what: str) -> Fatal:
 class Fields:
     """Takes the fields of one message in turn."""
 
-    def __init__(self, body: bytes) -> None:
+    def __init__(self, body: bytes, charset: Charset) -> None:
         self._body = body
+        self._charset = charset
         self._at = 0
 
     def take(self, size: int) -> bytes:
@@ -48,13 +50,13 @@ class Fields:
         size = self.int32()
         return None if size == -1 else self.take(size)
 
-    def text(self) -> str:
+    def terminated(self) -> bytes:
         data = self.take(self._body.find(0, self._at) - self._at)
         self._at += 1
-        try:
-            return data.decode()
-        except UnicodeDecodeError:
-            raise ServerError("22021", "The text is not valid UTF-8. Set the client's encoding to UTF8.") from None
+        return data
+
+    def text(self) -> str:
+        return self._charset.decode(self.terminated())
 
 
 class Wire:
@@ -63,9 +65,13 @@ class Wire:
         self._reader = connection.makefile("rb")
         self._pending = bytearray()
         self.is_sending = False
+        self.charset = UTF8
 
     def start_tls(self, context: ssl.SSLContext) -> None:
         self._reader.close()  # with it goes anything that was sent ahead in the clear
+        # Otherwise OpenSSL takes the end of input for an attack and sends nothing more, but that is how the server
+        # wakes a connection to dismiss it. Messages carry their lengths, so one that is cut short is still noticed.
+        context.options |= getattr(ssl, "OP_IGNORE_UNEXPECTED_EOF", 0)
         self._socket = context.wrap_socket(self._socket, server_side=True)
         self._reader = self._socket.makefile("rb")
 
@@ -79,7 +85,7 @@ class Wire:
             raise malformed("a message has an impossible length")
         if size > limit:
             raise Fatal("54000", f"A message of {size:,} bytes is over the limit of {limit:,}. Send less at a time.")
-        return Fields(self._exactly(size))
+        return Fields(self._exactly(size), self.charset)
 
     def _exactly(self, size: int) -> bytes:
         try:
@@ -121,6 +127,10 @@ class Wire:
                 self.report("FATAL", reason.state, reason.message)
             self.flush()
         self._reader.close()
+        if isinstance(self._socket, ssl.SSLSocket):
+            with suppress(OSError, ValueError):
+                self._socket.setblocking(False)  # send close_notify, but do not wait for the client's
+                self._socket.unwrap()
         self._socket.close()
 
     def report(self, severity: str, state: str, message: str, position: int | None = None) -> None:
@@ -130,16 +140,18 @@ class Wire:
             fields["P"] = str(position + 1)
         if message.startswith("cached plan"):
             fields["R"] = "RevalidateCachedQuery"  # drivers look for this name, and then prepare again
-        body = b"".join(text(key + value) for key, value in fields.items())
+        body = b"".join(text(key + value, self.charset) for key, value in fields.items())
         self.send(b"N" if severity == "NOTICE" else b"E", body + b"\0")
 
     def describe(self, columns: Sequence[Column], binary: Sequence[bool]) -> None:
-        fields = (
-            text(column.name) + struct.pack(">IhIhih", 0, 0, column.type.oid, column.type.size, column.modifier, format)
-            for column, format in zip(columns, binary)
-        )
+        fields = []
+        for column, format in zip(columns, binary):
+            name = self.charset.encode(column.name.replace("\0", ""))
+            layout = struct.pack(">IhIhih", 0, 0, column.type.oid, column.type.size, column.modifier, format)
+            fields.append(name + b"\0" + layout)
         self.send(b"T", len(columns).to_bytes(2) + b"".join(fields))
 
 
-def text(value: str) -> bytes:
-    return value.replace("\0", "").encode(errors="replace") + b"\0"
+def text(value: str, charset: Charset = UTF8) -> bytes:
+    """A field of a message that must get through, so `?` stands for a character that the encoding lacks."""
+    return value.replace("\0", "").encode(charset.codec, errors="replace") + b"\0"

@@ -1,6 +1,7 @@
 """Sends each statement to its handler: the server's own for those about the session, else the database."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from footsql.server.access.changes import read_change
 from footsql.server.failures import ServerError, unsupported
@@ -8,6 +9,7 @@ from footsql.server.session import copying, cursors
 from footsql.server.session.prepared import Portal, Prepared, result_columns
 from footsql.server.session.rows import Outcome
 from footsql.server.session.session import Session
+from footsql.server.session.settings import READ_ONLY
 from footsql.server.values.types import Column
 from footsql.server.words import Words, value_of
 from footsql.sql.quoting import identifier, literal
@@ -33,7 +35,7 @@ def execute(session: Session, portal: Portal) -> Outcome:
         return _WITH_ROWS[verb](session, words, portal)
     outcome = session.run(_as_query(session, prepared.statement), portal.values)
     if outcome.rows:
-        promised = prepared.columns
+        promised = portal.columns or prepared.columns
         if promised is not None and [c.type for c in promised] != [c.type for c in outcome.rows.columns]:
             raise unsupported("cached plan must not change result type")
         outcome.rows.use_formats(portal.formats)
@@ -50,13 +52,21 @@ def gives_rows(prepared: Prepared) -> bool:
     return change is None or (change.counts_rows and any(token.word == "RETURNING" for token in tokens))
 
 
-def describe(session: Session, prepared: Prepared) -> list[Column]:
+def is_plain_query(prepared: Prepared) -> bool:
+    """Whether starting the statement changes nothing, as it gives rows that are made only when they are read."""
+    if prepared.statement is None or not gives_rows(prepared):
+        return False
+    text = prepared.statement.text
+    return read_change(text) is None and "set_config" not in text.lower()
+
+
+def describe(session: Session, prepared: Prepared, values: Sequence[Any]) -> list[Column]:
     """Return the columns that a statement will give, changing nothing."""
     if prepared.statement is None or not gives_rows(prepared):
         return []
     if (words := Words(prepared.statement)).take("FETCH"):
         return cursors.read_fetch(session, words)[0].columns
-    return result_columns(session, _as_query(session, prepared.statement), prepared.types)
+    return result_columns(session, _as_query(session, prepared.statement), values)
 
 
 def _as_query(session: Session, statement: Statement) -> Statement:
@@ -65,15 +75,10 @@ def _as_query(session: Session, statement: Statement) -> Statement:
         return statement
     name = "_".join(token.name.lower() for token in Words(statement).rest[1:])
     name = {"time_zone": "timezone", "transaction_isolation_level": "transaction_isolation"}.get(name, name)
-    values = {key.lower(): (key, value) for key, value in session.settings.values.items()}
-    values["transaction_read_only"] = (
-        name,
-        "on" if session.is_read_only or session.account.role == "reader" else "off",
-    )
+    settings = session.shown_settings
+    values = {key.lower(): (key, value) for key, value in settings.items()}
     if name == "all":
-        rows = ", ".join(
-            f"({literal(key)}, {literal(value)})" for key, value in sorted(session.settings.values.items())
-        )
+        rows = ", ".join(f"({literal(key)}, {literal(value)})" for key, value in sorted(settings.items()))
         query = f"FROM (VALUES {rows}) AS settings(name, setting)"
     elif name in values:
         query = f"SELECT {literal(values[name][1])} AS {identifier(values[name][0])}"
@@ -82,22 +87,20 @@ def _as_query(session: Session, statement: Statement) -> Statement:
     return Statement(query, query, 0)
 
 
-def _read_only(words: Words) -> bool | None:
-    """Read a transaction's modes. Every level gets DuckDB's snapshot isolation."""
-    chosen = None
+def _set_modes(session: Session, words: Words, setting: str) -> None:
+    """Read a transaction's modes, and put READ ONLY or READ WRITE in `setting`. Every level is snapshot isolation."""
     while mode := words.choose("READ ONLY", "READ WRITE", "ISOLATION LEVEL", "NOT DEFERRABLE", "DEFERRABLE", ","):
         if mode == "ISOLATION LEVEL" and not words.choose(*_LEVELS):
             raise words.error()
-        chosen = mode == "READ ONLY" if mode.startswith("READ") else chosen
-    return chosen
+        if mode.startswith("READ"):
+            session.set(setting, "on" if mode == "READ ONLY" else "off")
+    words.end()
 
 
 def _begin(session: Session, words: Words) -> str:
     words.choose("WORK", "TRANSACTION")
-    read_only = _read_only(words)
-    words.end()
-    if session.transaction.status == "I":
-        session.transaction.status, session.transaction.read_only = "T", read_only
+    _set_modes(session, words, READ_ONLY)
+    session.transaction.status = "T"
     return "BEGIN"
 
 
@@ -134,22 +137,28 @@ def _release(session: Session, words: Words) -> str:
 def _set(session: Session, words: Words) -> str:
     session.free_connection()
     if words.take("SESSION", "CHARACTERISTICS", "AS", "TRANSACTION"):
-        if (read_only := _read_only(words)) is not None:
-            session.settings.set("default_transaction_read_only", "on" if read_only else "off")
+        _set_modes(session, words, "default_transaction_read_only")
         return "SET"
     local = words.choose("SESSION", "LOCAL") == "LOCAL"
     if words.take("TRANSACTION"):
-        if (read_only := _read_only(words)) is not None:
-            session.transaction.read_only = read_only
+        _set_modes(session, words, READ_ONLY)
         return "SET"
     name = _setting(words)
     words.choose("=", "TO")
-    value = None
-    if not words.choose("DEFAULT", "LOCAL"):
-        value = "".join(", " if token.text == "," else value_of(token) for token in words.rest)
-        words.rest.clear()
-    session.settings.set(name, value, local)
+    session.set(name, _value(words), local)
     return "SET"
+
+
+def _value(words: Words) -> str | None:
+    if words.choose("DEFAULT", "LOCAL"):
+        return None
+    if words.take("INTERVAL") and words.rest:  # a time zone
+        offset = words.rest.pop(0).text
+        words.choose("HOUR TO MINUTE", "HOUR")
+        return f"INTERVAL {offset}"
+    value = "".join(", " if token.text == "," else value_of(token) for token in words.rest)
+    words.rest.clear()
+    return value
 
 
 def _setting(words: Words) -> str:
@@ -164,7 +173,7 @@ def _reset(session: Session, words: Words) -> str:
     if words.take("ALL"):
         session.settings.reset()
     else:
-        session.settings.set(_setting(words), None)
+        session.set(_setting(words), None)
     return "RESET"
 
 

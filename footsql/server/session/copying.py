@@ -7,6 +7,7 @@ from footsql.server.failures import ServerError, unsupported
 from footsql.server.session.prepared import Portal
 from footsql.server.session.rows import Outcome
 from footsql.server.session.session import Session
+from footsql.server.values.charsets import Charset, find_charset
 from footsql.server.values.framing import Copy
 from footsql.server.words import Words, value_of
 
@@ -19,16 +20,16 @@ def copy(session: Session, words: Words, portal: Portal) -> Outcome:
         raise Forbidden(
             "An account can only COPY ... TO STDOUT. Use psql's \\copy to save a file, and INSERT to add rows."
         )
-    layout = _layout(words)
+    layout = _layout(words, session.settings.charset)
     outcome = session.run(query, portal.values)
     if not outcome.rows:
         raise unsupported("COPY needs a table or a query.")
     outcome.rows.use_formats([layout.is_binary])
-    outcome.rows.frame = layout.rows
+    outcome.rows.copy = layout
     return replace(outcome, tag="COPY", copy=layout)
 
 
-def _layout(words: Words) -> Copy:
+def _layout(words: Words, charset: Charset) -> Copy:
     """Read the options, in brackets or in the older style without."""
     options: dict[str, str] = {}
     while words.rest:
@@ -49,9 +50,11 @@ def _layout(words: Words) -> Copy:
     style = options.get("format", "text").lower()
     delimiter, null = (",", "") if style == "csv" else ("\t", "\\N")
     delimiter, quote = options.get("delimiter", delimiter), options.get("quote", '"')
-    if style not in ("text", "csv", "binary") or options.get("encoding", "utf8").lower() not in ("utf8", "utf-8"):
-        raise ServerError("22023", "COPY writes text, csv or binary, in UTF-8.")
+    if style not in ("text", "csv", "binary"):
+        raise ServerError("22023", "COPY writes text, csv or binary.")
     if len(delimiter.encode()) != 1 or len(quote.encode()) != 1 or delimiter.isalnum() or delimiter in "\\\r\n" + quote:
         raise ServerError("22023", "COPY's delimiter and quote are one punctuation character each.")
     header = _SWITCHES[options.get("header", "off")] and style != "binary"
-    return Copy(style, delimiter, options.get("null", null), quote, header)
+    if "encoding" in options and style != "binary":
+        charset = find_charset(options["encoding"])
+    return Copy(style, delimiter, options.get("null", null), quote, header, charset)

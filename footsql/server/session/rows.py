@@ -12,6 +12,7 @@ import pyarrow as pa
 from footsql.database import Result
 from footsql.errors import Error
 from footsql.server.failures import ServerError, unsupported
+from footsql.server.values.charsets import UTF8, Charset
 from footsql.server.values.encoding import cells, conversion
 from footsql.server.values.framing import Copy, contents, data_rows
 from footsql.server.values.types import Column
@@ -34,7 +35,8 @@ class Rows:
         self._result = result
         self.columns = columns
         self.binary = [False] * len(columns)
-        self.frame: Callable[[Sequence[pa.BinaryArray]], pa.BinaryArray] = data_rows
+        self.copy: Copy | None = None
+        self._charset = UTF8
         self._messages: Messages | None = None
         self._left_over: pa.BinaryArray | None = None
         self._is_finished = False
@@ -44,13 +46,15 @@ class Rows:
         return self._messages is not None
 
     def use_formats(self, formats: Sequence[bool]) -> None:
-        """Take a format for each column, one for them all, or none for text."""
-        if len(formats) not in (0, 1, len(self.columns)):
-            raise ServerError("08P01", "The columns and their formats differ in number.")
-        binary = list(formats) if len(formats) > 1 else [any(formats)] * len(self.columns)
+        binary = formats_for(self.columns, formats)
         if self._messages and binary != self.binary:
             raise unsupported("A cursor cannot change between text and binary once it has been read.")
         self.binary = binary
+
+    def use_charset(self, charset: Charset) -> None:
+        if self._messages and charset != self._charset:
+            raise unsupported("A cursor cannot change its encoding once it has been read.")
+        self._charset = charset
 
     def take(self, limit: int | None) -> Iterator[tuple[int, memoryview]]:
         """Yield counts of rows and their messages, up to `limit` rows."""
@@ -81,7 +85,12 @@ class Rows:
             yield pending.popleft().result()
 
     def _frame(self, batch: pa.RecordBatch) -> pa.BinaryArray:
-        return self.frame([cells(v, c.type, binary) for v, c, binary in zip(batch.columns, self.columns, self.binary)])
+        charset = self.copy.cell_charset if self.copy else self._charset
+        columns = [
+            cells(values, column.type, binary, charset)
+            for values, column, binary in zip(batch.columns, self.columns, self.binary)
+        ]
+        return self.copy.rows(columns) if self.copy else data_rows(columns)
 
     def park(self, check: Callable[[], None]) -> None:
         """Free the connection for another statement, keeping the unread rows. `check` raises to cancel."""
@@ -93,6 +102,13 @@ class Rows:
     def close(self) -> None:
         if self._messages:
             self._messages.close()
+
+
+def formats_for(columns: Sequence[Column], formats: Sequence[bool]) -> list[bool]:
+    """Take a format for each column, one for them all, or none for text. Return whether each column is binary."""
+    if len(formats) not in (0, 1, len(columns)):
+        raise ServerError("08P01", "The columns and their formats differ in number.")
+    return list(formats) if len(formats) > 1 else [any(formats)] * len(columns)
 
 
 def _slices(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

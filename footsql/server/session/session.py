@@ -13,14 +13,19 @@ from footsql.server.access.accounts import Account
 from footsql.server.access.permissions import Permissions
 from footsql.server.catalogue.dialect import Adapted, adapt
 from footsql.server.catalogue.schema import publish
-from footsql.server.failures import ServerError
+from footsql.server.catalogue.set_config import set_config_calls
+from footsql.server.failures import ServerError, unsupported
 from footsql.server.limits import OPEN_OBJECTS, Limits
 from footsql.server.session.clock import Clock
 from footsql.server.session.rows import Outcome, Rows
-from footsql.server.session.settings import Settings
+from footsql.server.session.settings import READ_ONLY, Settings
+from footsql.server.session.spellings import boolean
 from footsql.server.session.transaction import Transaction
+from footsql.server.session.zones import read_zone
 from footsql.server.values.types import columns_of
+from footsql.sql.quoting import literal
 from footsql.sql.statements import Statement
+from footsql.sql.tokens import Edit, splice
 
 if TYPE_CHECKING:
     from footsql.server.session.prepared import Portal, Prepared
@@ -52,25 +57,26 @@ class Session:
         self.account, self.limits, self.pid = account, limits, pid
         self.db = root.session(lambda sql: self.permissions.guard(sql))
         self.permissions: Permissions = Permissions(self.db.engine, account, vetting)
-        self.settings = Settings(self.db.engine)
-        self.transaction = Transaction(self.db.engine, account.role == "analyst")
+        self.settings = Settings()
+        self.transaction = Transaction(self.db.engine, self.settings, account.role == "analyst")
         self.clock = Clock(self.db.interrupt, lambda: self.settings.statement_seconds(limits.statement_seconds))
         self.prepared: Named[Prepared] = Named("prepared statement", "26000", "42P05")
         self.portals: Named[Portal] = Named("cursor", "34000", "42P03")
         self._streaming: Rows | None = None
+        self._zone: str | None = None  # the one that DuckDB was last given
 
     def run(self, statement: Statement, values: Sequence[Any]) -> Outcome:
         """Run a statement of footsql's or DuckDB's."""
         with self.adapted(statement, values) as adapted:
             change = self.permissions.classify(adapted.statement.text)
-            if change and self.is_read_only:
+            if change and self.transaction.is_read_only:
                 raise ServerError("25006", f"cannot execute {change.tag} in a read-only transaction")
             self.transaction.enter(writes=change is not None)
-            for name, value, local in adapted.settings:
-                self.settings.set(name, value, local)
+            configured = self._configure(adapted.statement)
             with self.permissions.making(change):
-                result = self.db.run(adapted.statement, adapted.values or None)
-            notes = [] if self.settings.get("client_min_messages") in ("warning", "error") else list(result.notes)
+                result = self.db.run(configured, adapted.values or None)
+            is_quiet = self.settings.values["client_min_messages"] in ("warning", "error")
+            notes = [] if is_quiet else list(result.notes)
             tag = change.tag if change else "SELECT"
             if change and change.counts_rows:
                 tag = "INSERT 0" if tag == "INSERT" else tag
@@ -86,10 +92,11 @@ class Session:
         """Free the connection, and give the statement as DuckDB needs it."""
         self.transaction.check()
         self.free_connection()
+        self._follow_zone()
         try:
             adapted = adapt(statement, values)
             if adapted.in_catalogue:
-                publish(self.db.engine, self.account.name, self.pid, self.settings.values)
+                publish(self.db.engine, self.account.name, self.pid, self.shown_settings)
             yield adapted
         except Error as error:
             if error.script != statement.script or statement.text not in statement.script:
@@ -97,9 +104,36 @@ class Session:
             raise
 
     @property
-    def is_read_only(self) -> bool:
-        chosen = self.transaction.read_only
-        return self.settings.get("default_transaction_read_only") == "on" if chosen is None else chosen
+    def shown_settings(self) -> dict[str, str]:
+        return self.settings.values | ({READ_ONLY: "on"} if self.account.role == "reader" else {})
+
+    def set(self, name: str, value: str | None, local: bool = False) -> None:
+        if self.settings.read(name, value) == (READ_ONLY, "off"):
+            self.transaction.check_may_become_writable()
+        self.settings.set(name, value, local)
+
+    def _configure(self, statement: Statement) -> Statement:
+        """Carry out the statement's calls of set_config(), and have each give its value as SHOW would."""
+        edits = []
+        for call in set_config_calls(statement.text):
+            name, value = self.settings.read(call.name, call.value)
+            is_local = _is_true(call.is_local)
+            if call.is_certain:
+                self.set(name, value, is_local)
+            elif value != self.settings.values[name]:
+                raise unsupported("set_config() changes a setting only in a SELECT with no FROM or condition. Use SET.")
+            edits.append(Edit(*call.span, ", ".join(map(literal, (name, value, is_local)))))
+        if not edits:
+            return statement
+        self._follow_zone()
+        text = splice(statement.text, edits)
+        return Statement(text, text, 0)
+
+    def _follow_zone(self) -> None:
+        """DuckDB's settings know no transactions, so it is told the zone only when a query is about to need it."""
+        if (zone := self.settings.values["TimeZone"]) != self._zone:
+            self.db.engine.execute("SET SESSION TimeZone = ?", [read_zone(zone).duckdb])
+            self._zone = zone
 
     def free_connection(self) -> None:
         """DuckDB streams one result at a time, so a portal that is still open has to put its rows aside."""
@@ -111,8 +145,10 @@ class Session:
 
     def resume(self, rows: Rows) -> None:
         """Get ready to take rows, perhaps from a portal that was put aside before it had started."""
+        rows.use_charset(self.settings.charset)
         if rows is not self._streaming and not rows.has_started:
             self.free_connection()
+            self._follow_zone()
             self._streaming = rows
 
     def end_transaction(self, commit: bool) -> None:
@@ -123,7 +159,6 @@ class Session:
                 del self.portals[name]
         self.free_connection()
         self.transaction.end(commit)
-        self.settings.end_transaction()
 
     def sync(self) -> None:
         """Commit what was sent outside BEGIN."""
@@ -134,7 +169,7 @@ class Session:
         if self.transaction.status == "I":
             self.end_transaction(commit=False)
         else:
-            self.transaction.status = "E"
+            self.transaction.fail()
 
     def close(self) -> None:
         self.portals.clear()
@@ -142,3 +177,10 @@ class Session:
             self.end_transaction(commit=False)
         with suppress(Error):
             self.db.close()
+
+
+def _is_true(text: str) -> bool:
+    try:
+        return boolean(text.strip()) == "on"
+    except ValueError:
+        raise ServerError("22P02", f"'{text}' is not a valid boolean.") from None

@@ -1,123 +1,152 @@
-"""The settings that PostgreSQL's clients read and change. None of them reaches another session."""
+"""The settings that PostgreSQL's clients read and change. None of them reaches another session.
+
+As in PostgreSQL, a change is part of its transaction, and is undone with it.
+"""
 
 import re
-import shlex
+from typing import NamedTuple
 
-import duckdb
-
-from footsql.engine import Engine
 from footsql.errors import Forbidden
 from footsql.server.failures import ServerError
+from footsql.server.session import spellings
+from footsql.server.session.spellings import Reader
+from footsql.server.values.charsets import Charset, find_charset
 
 VERSION = "15.0"
+READ_ONLY = "transaction_read_only"
 
-_ANY, _FIXED = r".*", None
-_BOOLEAN = r"on|off|true|false"
-_DURATION = r"(\d+(?:\.\d+)?) *(ms|s|min|h|d|)"
-_SECONDS = {"": 0.001, "ms": 0.001, "s": 1, "min": 60, "h": 3600, "d": 86400}
-_ISOLATION = r"repeatable read|read committed|read uncommitted|serializable"
 
-# Each setting's first value, and the values that it accepts.
-_CHOSEN = {
-    "application_name": ("", _ANY),
-    "client_min_messages": ("notice", r"debug\d?|log|notice|warning|error"),
-    "default_transaction_read_only": ("off", _BOOLEAN),
-    "extra_float_digits": ("1", r"-?\d+"),
-    "idle_in_transaction_session_timeout": ("0", _DURATION),
-    "jit": ("off", _BOOLEAN),
-    "lock_timeout": ("0", _DURATION),
-    "statement_timeout": ("0", _DURATION),
-    "TimeZone": ("UTC", _ANY),
+class _Setting(NamedTuple):
+    default: str
+    read: Reader
+
+
+def _constant(value: str, also: str | None = None) -> _Setting:
+    """A setting that accepts only its value, or a pattern for what that value also satisfies."""
+
+    def read(text: str) -> str:
+        if text.lower() != value.lower() and not (also and re.fullmatch(also, text, re.IGNORECASE)):
+            raise ValueError(f"On this server it is always '{value}'.")
+        return value
+
+    return _Setting(value, read)
+
+
+def _always_on(text: str) -> str:
+    return _constant("on").read(spellings.boolean(text))
+
+
+_ISOLATION = _constant("repeatable read", "read committed|read uncommitted|serializable")
+_SETTINGS = {
+    "application_name": _Setting("", str),
+    "bytea_output": _constant("hex"),
+    "client_encoding": _Setting("UTF8", spellings.encoding),
+    "client_min_messages": _Setting("notice", spellings.message_level),
+    "DateStyle": _constant("ISO, MDY", r" *iso(, *(mdy|dmy|ymd|us|(non)?euro(pean)?))? *|(mdy|dmy|ymd), *iso"),
+    "default_table_access_method": _constant("heap"),
+    "default_transaction_isolation": _ISOLATION,
+    "default_transaction_read_only": _Setting("off", spellings.boolean),
+    "extra_float_digits": _Setting("1", spellings.float_digits),
+    "idle_in_transaction_session_timeout": _Setting("0", spellings.duration),
+    "integer_datetimes": _constant("on"),
+    "IntervalStyle": _constant("postgres"),
+    "is_superuser": _constant("off"),
+    "jit": _Setting("off", spellings.boolean),
+    "lc_collate": _constant("C"),
+    "lock_timeout": _Setting("0", spellings.duration),
+    "max_identifier_length": _constant("255"),
+    "max_index_keys": _constant("32"),
+    "search_path": _constant("public", r'("?(\$user|public|main|pg_catalog)"?,? *)*'),
+    "server_encoding": _constant("UTF8"),
+    "server_version": _constant(VERSION),
+    "server_version_num": _constant("150000"),
+    "standard_conforming_strings": _Setting("on", _always_on),
+    "statement_timeout": _Setting("0", spellings.duration),
+    "TimeZone": _Setting("UTC", spellings.zone),
+    "transaction_isolation": _ISOLATION,
+    READ_ONLY: _Setting("off", spellings.boolean),
 }
-# These accept only other spellings of their value, or something that it also satisfies.
-_CONSTANT = {
-    "bytea_output": ("hex", "hex"),
-    "client_encoding": ("UTF8", r"'?(utf-?8|unicode|sql_ascii)'?"),
-    "DateStyle": ("ISO, MDY", r"iso(, *(mdy|dmy|ymd))?"),
-    "default_table_access_method": ("heap", "heap"),
-    "default_transaction_isolation": ("repeatable read", _ISOLATION),
-    "integer_datetimes": ("on", _FIXED),
-    "IntervalStyle": ("postgres", "postgres"),
-    "is_superuser": ("off", _FIXED),
-    "lc_collate": ("C", _FIXED),
-    "max_identifier_length": ("255", _FIXED),
-    "max_index_keys": ("32", _FIXED),
-    "search_path": ("public", r'("?(\$user|public|main|pg_catalog)"?,? *)+'),
-    "server_encoding": ("UTF8", _FIXED),
-    "server_version": (VERSION, _FIXED),
-    "server_version_num": ("150000", _FIXED),
-    "standard_conforming_strings": ("on", "on|true"),
-    "transaction_isolation": ("repeatable read", _ISOLATION),
-}
-DEFAULTS = {name: value for name, (value, _) in (_CHOSEN | _CONSTANT).items()}
-_SPELLINGS = {name.lower(): name for name in DEFAULTS}
+_DEFAULTS = {name: setting.default for name, setting in _SETTINGS.items()}
+_NAMES = {name.lower(): name for name in _SETTINGS}
 _REPORTED = (
     *("application_name", "client_encoding", "DateStyle", "default_transaction_read_only", "integer_datetimes"),
     *("IntervalStyle", "is_superuser", "server_encoding", "server_version", "standard_conforming_strings", "TimeZone"),
 )
 
 
+class Snapshot(NamedTuple):
+    """The settings at one moment. Its dictionaries never change."""
+
+    current: dict[str, str]
+    lasting: dict[str, str]  # what a commit would leave, which is all but SET LOCAL's changes
+
+
 class Settings:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-        self.values = dict(DEFAULTS)
-        self._initial = dict(DEFAULTS)
-        self._before_local: dict[str, str] = {}
+    def __init__(self) -> None:
+        self.snapshot = Snapshot(_DEFAULTS, _DEFAULTS)
+        self._committed = self.snapshot
+        self._initial = _DEFAULTS
 
     def start(self, parameters: dict[str, str]) -> None:
         """Apply the parameters of the start-up message."""
-        try:
-            options = shlex.split(parameters.pop("options", ""))
-        except ValueError:
-            raise ServerError("42601", "The connection's options have an unclosed quote.") from None
-        pairs = [re.sub(r"^-[-c]", "", option).partition("=") for option in options if option != "-c"]
-        for name, value in ({"timezone": "UTC"} | {name: value for name, _, value in pairs} | parameters).items():
+        options = _read_options(parameters.pop("options", ""))
+        for name, value in [*options, *parameters.items()]:
             self.set(name, value)
-        self._initial = dict(self.values)
+        self.commit()
+        self._initial = self.values
+
+    @property
+    def values(self) -> dict[str, str]:
+        return self.snapshot.current
+
+    @property
+    def charset(self) -> Charset:
+        return find_charset(self.values["client_encoding"])
 
     def reported(self) -> dict[str, str]:
         return {name: self.values[name] for name in _REPORTED}
 
-    def get(self, name: str) -> str | None:
-        return self.values.get(_SPELLINGS.get(name.lower(), ""))
+    def read(self, name: str, value: str | None) -> tuple[str, str]:
+        """Return a setting's name and a value for it, as SHOW spells them. None is the connection's first value."""
+        if name.lower() not in _NAMES:
+            raise Forbidden(f"'{name}' is not a setting that an account can change. SHOW ALL lists the settings.")
+        name = _NAMES[name.lower()]
+        try:
+            return name, self._initial[name] if value is None else _SETTINGS[name].read(value)
+        except ValueError as error:
+            raise ServerError("22023", f"{name} cannot be '{value}'. {error}") from None
 
     def set(self, name: str, value: str | None, local: bool = False) -> None:
-        """Change a setting, until the transaction ends if `local`. None puts back the connection's first value."""
-        if name.lower() not in _SPELLINGS:
-            raise Forbidden(f"'{name}' is not a setting that an account can change. SHOW ALL lists the settings.")
-        name = _SPELLINGS[name.lower()]
-        value = self._initial[name] if value is None else value
-        accepted = (_CHOSEN | _CONSTANT)[name][1]
-        if value != self.values[name] and not (accepted and re.fullmatch(accepted, value, re.IGNORECASE)):
-            raise ServerError("22023", f"{name} cannot be '{value}' on this server. It is '{self.values[name]}'.")
-        if name == "TimeZone":
-            self._set_zone(value)
-        if local:
-            self._before_local.setdefault(name, self.values[name])
-        else:
-            self._before_local.pop(name, None)
-        if name in _CHOSEN:
-            self.values[name] = {"true": "on", "false": "off"}.get(value, value) if accepted == _BOOLEAN else value
-
-    def _set_zone(self, zone: str) -> None:
-        # In PostgreSQL GMT+2 lies west of Greenwich, as Etc/GMT+2 does. DuckDB would read it as east.
-        known = re.sub(r"(?i)^(?:GMT|UTC)([+-])0?(\d+)(:00)?$", r"Etc/GMT\1\2", zone)
-        try:
-            if re.match(r"(?i)(GMT|UTC)?[+-]", known):
-                raise ValueError(zone)
-            self._engine.execute("SET SESSION TimeZone = ?", [known])
-        except (duckdb.Error, ValueError):
-            raise ServerError("22023", f"'{zone}' is not a time zone. Use a name such as Europe/London.") from None
+        """Change a setting, until the transaction ends if `local`."""
+        name, value = self.read(name, value)
+        current, lasting = self.snapshot
+        self.snapshot = Snapshot(current | {name: value}, lasting if local else lasting | {name: value})
 
     def reset(self) -> None:
-        for name in _CHOSEN:
-            self.set(name, None)
+        self.snapshot = Snapshot(self._initial | {READ_ONLY: self.values[READ_ONLY]}, self._initial)
 
-    def end_transaction(self) -> None:
-        for name, value in list(self._before_local.items()):
-            self.set(name, value)
+    def commit(self) -> None:
+        lasting = self.snapshot.lasting
+        values = lasting | {READ_ONLY: lasting["default_transaction_read_only"]}  # for the next transaction
+        self.snapshot = self._committed = Snapshot(values, values)
+
+    def roll_back(self, to: Snapshot | None = None) -> None:
+        """Go back to a savepoint's snapshot, or to the start of the transaction."""
+        self.snapshot = to or self._committed
 
     def statement_seconds(self, limit: float) -> float:
         """A client may shorten the server's limit, but not lengthen it."""
-        asked = re.fullmatch(_DURATION, self.values["statement_timeout"].lower())
-        return min(float(asked[1]) * _SECONDS[asked[2]] or limit, limit) if asked else limit
+        asked = spellings.milliseconds(self.values["statement_timeout"]) / 1000
+        return min(asked or limit, limit)
+
+
+def _read_options(options: str) -> list[tuple[str, str]]:
+    """Read `-c name=value` and `--name=value`. Spaces part them, unless after a backslash; quotes are plain text."""
+    words = (re.sub(r"\\(.)", r"\1", word) for word in re.findall(r"(?:\\.|\S)+", options))
+    pairs = []
+    for word in words:
+        option = word + next(words, "") if word == "-c" else word
+        if not (found := re.fullmatch(r"-[-c]([^=]+)=(.*)", option, re.DOTALL)):
+            raise ServerError("42601", f"The connection's option '{option}' is not of the form -c name=value.")
+        pairs.append((found[1].replace("-", "_"), found[2]))
+    return pairs

@@ -10,6 +10,7 @@ from uuid import UUID
 
 from footsql.server.failures import ServerError, unsupported
 from footsql.server.values import numeric
+from footsql.server.values.charsets import Charset
 from footsql.server.values.types import PgType
 
 _EPOCH = datetime(2000, 1, 1)
@@ -18,22 +19,28 @@ _BOOLEANS |= dict.fromkeys(("f", "false", "n", "no", "off", "0"), False)
 _ITEM = re.compile(r'\s*(?:"((?:[^"\\]|\\.)*)"\s*|([^,"{}]+))(?:,|$)', re.DOTALL)
 
 
-def decode(data: bytes | None, kind: PgType, binary: bool) -> Any:
+def decode(data: bytes | None, kind: PgType, binary: bool, charset: Charset) -> Any:
     if data is None:
         return None
     try:
-        if binary and kind.element:
-            return _binary_array(data, kind.element)
-        if binary:
-            return _BINARY.get(kind.name, bytes.decode)(data)
-        if kind.element:
-            return [
-                None if item is None else decode(item.encode(), kind.element, False) for item in items(data.decode())
-            ]
-        return _TEXT.get(kind.name, str)(data.decode())
+        return _from_binary(data, kind, charset) if binary else _from_text(charset.decode(data), kind)
     except (ValueError, LookupError, ArithmeticError, struct.error):
-        shown = "The binary value" if binary else repr(data[:80].decode(errors="replace"))
+        shown = "The binary value" if binary else repr(data[:80].decode(charset.codec, errors="replace"))
         raise ServerError("22P03" if binary else "22P02", f"{shown} is not a valid {kind.title}.") from None
+
+
+def _from_text(text: str, kind: PgType) -> Any:
+    if kind.element:
+        return [None if item is None else _from_text(item, kind.element) for item in items(text)]
+    return _TEXT.get(kind.name, str)(text)
+
+
+def _from_binary(data: bytes, kind: PgType, charset: Charset) -> Any:
+    if kind.element:
+        return _binary_array(data, kind.element, charset)
+    if kind.name == "jsonb":
+        return charset.decode(data[1:])  # after the number of its format
+    return _BINARY.get(kind.name, charset.decode)(data)
 
 
 def items(text: str) -> list[str | None]:
@@ -51,14 +58,15 @@ def items(text: str) -> list[str | None]:
     return found
 
 
-def _binary_array(data: bytes, element: PgType) -> list[Any]:
+def _binary_array(data: bytes, element: PgType, charset: Charset) -> list[Any]:
     dimensions = struct.unpack_from(">i", data)[0]
     if dimensions > 1:
         raise unsupported("An array parameter has one dimension. Pass nested lists as JSON.")
     found, at = [], 20
     for _ in range(struct.unpack_from(">i", data, 12)[0] if dimensions else 0):
         size = struct.unpack_from(">i", data, at)[0]
-        found.append(None if size < 0 else decode(struct.unpack_from(f"{size}s", data, at + 4)[0], element, True))
+        item = None if size < 0 else struct.unpack_from(f"{size}s", data, at + 4)[0]
+        found.append(decode(item, element, True, charset))
         at += 4 + max(size, 0)
     return found
 
@@ -104,7 +112,6 @@ _BINARY: dict[str, Callable[[bytes], Any]] = {
     "float8": _number(">d"),
     "numeric": numeric.unpack,
     "bytea": bytes,
-    "jsonb": lambda data: data[1:].decode(),
     "uuid": lambda data: str(UUID(bytes=data)),
     "date": _moment(">i", lambda days: _EPOCH.date() + timedelta(days)),
     "time": lambda data: str(timedelta(microseconds=struct.unpack(">q", data)[0])),

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from footsql.server.values import numeric
+from footsql.server.values.charsets import UTF8, Charset
 from footsql.server.values.types import VECTOR, PgType, element_of
 
 # PostgreSQL counts from the year 2000.
@@ -56,19 +57,16 @@ def conversion(sql: str, kind: PgType, source: str, binary: bool) -> str:
     return (_AS_BINARY if binary else _AS_TEXT).get(kind.name, "{0}::VARCHAR").format(sql)
 
 
-def cells(values: pa.Array, kind: PgType, binary: bool) -> pa.BinaryArray:
+def cells(values: pa.Array, kind: PgType, binary: bool, charset: Charset) -> pa.BinaryArray:
     """Return each value's bytes, with NULLs kept."""
     if not len(values):  # the items of empty lists
         return pa.array([], pa.binary())
     if kind.element and pa.types.is_list(values.type):
-        items = iter(cells(values.flatten(), kind.element, binary).to_pylist())
-        lists = (None if size is None else list(islice(items, size)) for size in values.value_lengths().to_pylist())
-        write = _binary_array if binary else _text_array
-        return pa.array([None if row is None else write(row, kind.element) for row in lists], pa.binary())
+        return _arrays(values, kind.element, binary, charset)
     if kind.name == "date":
         return _dates(values, binary)
     if not binary:
-        return _text(values).view(pa.binary())
+        return charset.convert(_text(values).view(pa.binary()))
     if kind.name in _FIXED:
         filled = values.cast(pa.uint8()) if kind.name == "bool" else values
         return _packed(
@@ -81,7 +79,17 @@ def cells(values: pa.Array, kind: PgType, binary: bool) -> pa.BinaryArray:
     if kind.name == "numeric":
         distinct = values.dictionary_encode()
         return pa.array(map(numeric.pack, distinct.dictionary.to_pylist()), pa.binary()).take(distinct.indices)
-    return values.cast(pa.binary())
+    data = values.cast(pa.binary())
+    return data if kind.name in ("bytea", "uuid") else charset.convert(data)
+
+
+def _arrays(values: pa.ListArray, element: PgType, binary: bool, charset: Charset) -> pa.BinaryArray:
+    """Text is converted after quoting, as in some encodings half a character looks like a backslash."""
+    items = iter(cells(values.flatten(), element, binary, charset if binary else UTF8).to_pylist())
+    lists = (None if size is None else list(islice(items, size)) for size in values.value_lengths().to_pylist())
+    write = _binary_array if binary else _text_array
+    arrays = pa.array([None if row is None else write(row, element) for row in lists], pa.binary())
+    return arrays if binary else charset.convert(arrays)
 
 
 def _text(values: pa.Array) -> pa.Array:

@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from footsql.server.values.charsets import UTF8, Charset
+
 _GAP = pa.scalar(bytes(4), pa.binary())
 _SIGNATURE = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
@@ -61,10 +63,16 @@ class Copy:
     null: str
     quote: str
     header: bool
+    charset: Charset
 
     @property
     def is_binary(self) -> bool:
         return self.format == "binary"
+
+    @property
+    def cell_charset(self) -> Charset:
+        """Lines are converted whole, after escaping, as in some encodings half a character looks like a backslash."""
+        return self.charset if self.is_binary else UTF8
 
     def opening(self, names: list[str]) -> bytes | memoryview:
         return contents(self.rows([pa.array([name], pa.binary()) for name in names])) if self.header else b""
@@ -73,7 +81,7 @@ class Copy:
         if self.is_binary:
             return data_rows(columns, b"d")
         escaped = [self._escape(column).fill_null(self.null.encode()) for column in columns]
-        lines = pc.binary_join_element_wise(*escaped, self.delimiter.encode())
+        lines = self.charset.convert(pc.binary_join_element_wise(*escaped, self.delimiter.encode()))
         return _joined(b"d" + bytes(4), [lines, pa.scalar(b"\n")], pa.scalar(b""))[0]
 
     def signed(self, messages: bytes | memoryview) -> bytes:
