@@ -58,4 +58,4 @@ def plot(kind: str, names: tuple[str, ...], output: str | None, **options: Any) 
     picture_format(output)
     with open_database() as db:
         figure = report.plot(db, kind, *names, **options)
-    say([f"Wrote {save_picture(figure, output)}."])
+        say([f"Wrote {save_picture(db, figure, output)}."])

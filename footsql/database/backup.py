@@ -8,6 +8,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from footsql.database.failures import plain_errors
+from footsql.database.own_files import check_outputs, database_file
+from footsql.database.wal import BACKUP, log_of, mark_sql
 from footsql.engine import Engine
 from footsql.errors import DatabaseError
 from footsql.sql.quoting import identifier, literal
@@ -16,9 +18,11 @@ from footsql.sql.quoting import identifier, literal
 def backup(engine: Engine, path: str | os.PathLike[str]) -> None:
     """Write a copy to a new file, which appears only once it is whole. Others may go on writing meanwhile."""
     target = Path(path).expanduser().absolute()
-    for taken in (target, Path(f"{target}.wal")):
-        if taken.exists():
-            raise DatabaseError(f"{taken} already exists, and was left as it is. Give the backup a new name.")
+    if target.exists():
+        raise DatabaseError(f"{target} already exists, and was left as it is. Give the backup a new name.")
+    check_outputs(database_file(engine), [target])
+    if (log := log_of(target)).exists():
+        raise DatabaseError(f"{log} already exists: the log of an earlier database there. Give the backup a new name.")
     if not target.parent.is_dir():
         raise DatabaseError(f"The folder of {path} does not exist. Make it, or give another path.")
     with plain_errors(), ExitStack() as stack:
@@ -53,6 +57,7 @@ def _copy(engine: Engine, file: Path) -> None:
     try:
         with engine.transaction():
             engine.execute(f"COPY FROM DATABASE {identifier(source)} TO {copy}")
+        engine.execute(mark_sql(BACKUP, copy))
         engine.execute(f"CHECKPOINT {copy}")
     finally:
         engine.execute(f"DETACH {copy}")

@@ -8,11 +8,15 @@ from typing import Any
 
 import duckdb
 
+from footsql.database import wal
 from footsql.errors import DatabaseError
 
 MEMORY = ":memory:"
 LOCK_WAIT_SECONDS = 5.0
 _SCHEMAS = ("model", "model_store", "footsql_meta")
+# The last is Windows' own, and comes in the user's language. DuckDB adds the second when it can name the holder.
+_LOCKED = ("Could not set lock", "File is already open in", "used by another process")
+_FOREIGN_LOG = ("WAL does not match", "WAL checkpoint iteration does not match")
 _SETTINGS: dict[str, Any] = {
     "storage_compatibility_version": "v1.5.0",  # so that the 1.x drivers in BI tools can open the file
     "checkpoint_threshold": "64MB",  # a large model alone passes the default, and would rewrite its tables each time
@@ -26,13 +30,16 @@ def open_file(path: str, read_only: bool, settings: Mapping[str, Any]) -> duckdb
     stem = Path(path).name.split(".")[0]
     if stem.lower() in _SCHEMAS:
         raise DatabaseError(f"A database cannot be called '{stem}', as footsql has a schema of that name. Rename it.")
-    # Without the prefix DuckDB opens a CSV or Parquet file as a database in memory, and later work is lost.
     file = Path(path).expanduser().absolute()
-    target = path if path == MEMORY else f"duckdb:{file}"
+    config = {**_SETTINGS, **settings}
+    if path != MEMORY:
+        wal.check_log_has_database(file)
     deadline = time.monotonic() + LOCK_WAIT_SECONDS
     while True:
         try:
-            return duckdb.connect(target, read_only=read_only, config={**_SETTINGS, **settings})
+            if path == MEMORY:
+                return duckdb.connect(path, read_only=read_only, config=config)
+            return _connect(file, read_only, config)
         except (duckdb.Error, UnicodeError) as error:
             may_retry = _is_locked(error) or (not read_only and _clear_if_empty(file, error))
             if not may_retry or time.monotonic() > deadline:
@@ -40,8 +47,20 @@ def open_file(path: str, read_only: bool, settings: Mapping[str, Any]) -> duckdb
         time.sleep(0.05)
 
 
+def _connect(file: Path, read_only: bool, config: dict[str, Any]) -> duckdb.DuckDBPyConnection:
+    lacks_log = wal.may_lack_log(file)
+    # Without the prefix DuckDB opens a CSV or Parquet file as a database in memory, and later work is lost.
+    connection = duckdb.connect(f"duckdb:{file}", read_only=read_only, config=config)
+    try:
+        wal.settle_mark(connection, file, lacks_log, read_only)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
 def _is_locked(error: Exception) -> bool:
-    return any(words in str(error) for words in ("Could not set lock", "used by another process"))
+    return any(words in str(error) for words in _LOCKED)
 
 
 def _clear_if_empty(file: Path, error: Exception) -> bool:
@@ -61,9 +80,11 @@ def _explain(path: str, error: Exception) -> str:
             f"{path} is in use by {holder[1] if holder else 'another process'}. Try again when it has finished, "
             "or share the file through `footsql serve` and a PostgreSQL client."
         )
+    if any(words in reason for words in _FOREIGN_LOG):
+        return wal.explain_foreign_log(Path(path).expanduser())
     if "not a valid DuckDB" in reason or "Is a directory" in reason:
         return f"{path} is not a footsql database. It was left as it is: give --db another path."
-    if "Permission denied" in reason or "Read-only file system" in reason:
+    if any(words in reason for words in ("Permission denied", "Access is denied", "Read-only file system")):
         return f"{path} cannot be written. Change its permissions, or work on a copy."
     if not Path(path).expanduser().absolute().parent.is_dir():
         return f"The folder of {path} does not exist. Make it, or give --db another path."

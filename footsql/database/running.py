@@ -7,6 +7,7 @@ import duckdb
 from footsql.database.expansion import our_calls, splice_calls
 from footsql.database.failures import plain_errors
 from footsql.database.result import Result
+from footsql.database.writing import check_writes
 from footsql.engine import Engine
 from footsql.errors import SQLError, suggest
 from footsql.models.registry import MODEL_TYPES, TABLE_FUNCTIONS
@@ -27,6 +28,7 @@ def run(engine: Engine, statement: Statement, params: Parameters) -> Result:
                 text, params = inline(text, params), None
                 calls = our_calls(engine, text)
             text = splice_calls(engine, text, calls)
+        text, params = check_writes(engine, text, params)
         try:
             relation = engine.query(text, params)
         except (duckdb.CatalogException, duckdb.BinderException) as error:

@@ -7,6 +7,9 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from footsql.database import Database
+from footsql.database.failures import plain_errors
+from footsql.database.own_files import check_outputs, database_file
 from footsql.errors import Error
 
 _FORMATS = ("png", "svg", "pdf")
@@ -19,12 +22,14 @@ def picture_format(path: str | os.PathLike[str]) -> str:
     return suffix
 
 
-def save_picture(figure: Figure, path: str | os.PathLike[str]) -> Path:
+def save_picture(db: Database, figure: Figure, path: str | os.PathLike[str]) -> Path:
     figure.savefig(buffer := io.BytesIO(), format=picture_format(path))
-    return write_whole(path, buffer.getvalue())
+    return write_whole(db, path, buffer.getvalue())
 
 
-def write_whole(path: str | os.PathLike[str], content: bytes) -> Path:
+def write_whole(db: Database, path: str | os.PathLike[str], content: bytes) -> Path:
+    with plain_errors():
+        check_outputs(database_file(db.engine), [path])
     target = Path(path).expanduser()
     draft = target.resolve().with_name(f".{uuid.uuid4().hex}.part")
     try:

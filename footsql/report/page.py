@@ -37,4 +37,4 @@ def write_report(
     )
     environment.filters |= {"number": words.number, "counted": counted, "addends": re.compile(r" (?=[-+=] )").split}
     page = environment.get_template("report.html").render(title=title, sections=sections, today=datetime.date.today())
-    return write_whole(path, page.encode())
+    return write_whole(db, path, page.encode())

@@ -11,6 +11,7 @@ import duckdb
 
 from footsql.server.words import Words
 from footsql.sql.calls import read_call, table_calls
+from footsql.sql.destinations import destinations
 from footsql.sql.quoting import identifier
 from footsql.sql.statements import Statement
 from footsql.sql.tokens import Edit, Token, splice, tokenize
@@ -20,7 +21,7 @@ _FILE = re.compile(r"""['"](?:.*[/\\])?(.*?)\.(csv|tsv|parquet|json|jsonl|ndjson
 _LOST_IN_ARROW = ("time with time zone", "bit", "uhugeint", "bignum")
 _NEEDS_THE_FILE = (
     "Permission Error: while the server runs, files can be read in FROM and by COPY, but not by ATTACH, EXPORT, "
-    "extensions, views or macros. Stop the server to run this."
+    "COPY inside another statement, extensions, views or macros. Stop the server to run this."
 )
 
 
@@ -41,6 +42,8 @@ class LocalFiles:
         try:
             if words[:1] == ["COPY"] and words[1:3] != ["FROM", "DATABASE"]:
                 return self._copy(Words(Statement(text, text, 0)))
+            if any(destinations(tokens)):  # the server would look for the path from its own working folder
+                raise duckdb.PermissionException
             # A view would be left pointing at rows that last only as long as this command.
             if not (words[:1] == ["CREATE"] and {"VIEW", "MACRO", "FUNCTION"} & set(words)):
                 text = splice(text, self._read_files(text, tokens))

@@ -17,6 +17,7 @@ import duckdb
 import pyarrow as pa
 
 from footsql.database import Database
+from footsql.database.wal import SERVED, mark_sql
 from footsql.server.owner.channel import INTERRUPT, pack, unpack
 from footsql.server.owner.notice import notice_path, write_notice
 
@@ -38,6 +39,7 @@ class Host:
         )
         self._is_closed = False
         write_notice(db.path, str(self._listener.address), key)
+        db.engine.execute(f"{mark_sql(SERVED)}; CHECKPOINT")  # so that a copy of the file alone is known for one
         threading.Thread(target=self._accept, daemon=True).start()
 
     def _accept(self) -> None:
@@ -53,7 +55,9 @@ class Host:
 
     def close(self) -> None:
         self._is_closed = True
-        notice_path(self._db.path).unlink(missing_ok=True)
+        with suppress(duckdb.Error):  # if the mark has to stay, the notice shows that this file is no copy
+            self._db.engine.execute(mark_sql(None))
+            notice_path(self._db.path).unlink(missing_ok=True)
         self._listener.close()
         for guest in list(self._guests):
             guest.close()
