@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
@@ -42,11 +42,28 @@ def _connect(path: str) -> "Database":
     return connect(path)
 
 
+def standard_input() -> IO[str]:
+    """Standard input as UTF-8, whatever the locale says."""
+    return click.open_file("-", encoding="utf-8-sig")
+
+
 def say(lines: Iterable[str]) -> None:
     """Write notes to stderr, which keeps stdout for results."""
     progress.clear()
     for line in lines:
-        click.echo(line, err=True)
+        show(line, err=True)
+
+
+def show(text: str, err: bool = False, **style: Any) -> None:
+    """Print text that may hold a user's, such as a cell or a file's name. `style` is as for `click.style`."""
+    click.echo(click.style(safe(text), **style) if style else safe(text), err=err)
+
+
+def safe(text: str) -> str:
+    """Spell out whatever would drive a terminal, and keep the lines."""
+    from footsql.database.display import printable
+
+    return printable(text, keep="\n")
 
 
 class _Progress:
@@ -59,8 +76,9 @@ class _Progress:
     def show(self, message: str) -> None:
         self.since = self.since or time.monotonic()
         if time.monotonic() - self.since > _QUIET_SECONDS and sys.stderr.isatty():
-            click.echo(f"\r{message[:79]:{self.width}}", err=True, nl=False)
-            self.width = len(message[:79])
+            line = safe(message).replace("\n", " ")[:79]
+            click.echo(f"\r{line:{self.width}}", err=True, nl=False)
+            self.width = len(line)
 
     def clear(self) -> None:
         if self.width:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from footsql.cli.context import database_path, open_database, say
+from footsql.cli.context import database_path, open_database, say, show
 from footsql.errors import Error
 from footsql.resources import bundled
 
@@ -34,6 +34,7 @@ def demo(context: click.Context) -> None:
     It uses footsql-demo.duckdb, or the file that --db names if that holds nothing of yours.
     """
     from footsql.cli.output import print_results
+    from footsql.database.own_files import check_outputs
     from footsql.load.sample import load_sample
     from footsql.report import write_report
     from footsql.sql.statements import statements
@@ -42,16 +43,17 @@ def demo(context: click.Context) -> None:
     path = _choose_database([database_path()] * is_named + [DEMO_DATABASE])
     script = bundled("data") / "demo.sql"
     report = Path(path).with_name("footsql-demo.html")
+    check_outputs(database_path(), [report])  # the user's database, which may not be the one that the demo opens
     with open_database(path) as db:
         load_sample(db.engine)
-        click.echo("Everything below is fitted on a SIMULATED league: its clubs, players and results are made up.")
+        show("Everything below is fitted on a SIMULATED league: its clubs, players and results are made up.")
         text, position = script.read_text(encoding="utf-8"), 0
         for statement in statements(text):
             end = statement.offset + len(statement.text)
-            click.secho(f"\n{text[position:end].lstrip(';').strip()};", fg="cyan")
+            show(f"\n{text[position:end].lstrip(';').strip()};", fg="cyan")
             print_results(db, statement.text, "table")
             position = end
-        click.echo(f"\n{db.summary('goals_ols')}")
+        show(f"\n{db.summary('goals_ols')}")
         write_report(db, report, title="The footsql demo: a simulated league")
     say([_NEXT.format(report=report, path=click.format_filename(path), script=script)])
 

@@ -1,12 +1,15 @@
 """The `footsql` command group."""
 
 import io
+import logging
+import os
 import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
+from footsql.cli.context import safe, say
 from footsql.errors import Error, suggest
 
 # Each command, and the module of `footsql.cli` that defines it.
@@ -42,9 +45,18 @@ class _Footsql(click.Group):
         try:
             return super().invoke(ctx)
         except Error as error:
-            from footsql.database.display import printable
+            raise click.ClickException(safe(str(error))) from error
+        except click.UsageError as error:  # these quote arguments, which a pattern may have filled with file names
+            if (message := safe(error.format_message())) != error.format_message():
+                raise click.UsageError(message, error.ctx) from error
+            raise
 
-            raise click.ClickException(printable(str(error), keep="\n")) from error
+
+class _Log(logging.Handler):
+    """Warnings, and the server's log of what failed, may quote a user's text too."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say([self.format(record)])
 
 
 @click.group(cls=_Footsql, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -68,4 +80,12 @@ def cli(db: str, plugins: tuple[str, ...]) -> None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot spell every player's name
         sys.stdout.reconfigure(errors="backslashreplace")
-    cli(prog_name="footsql")
+    logging.basicConfig(format="%(message)s", handlers=[_Log()])
+    logging.captureWarnings(True)
+    # Left to read the arguments, click on Windows would expand each *, ? and %NAME%, even in SQL.
+    cli(list(map(_with_home, sys.argv[1:])), prog_name="footsql")
+
+
+def _with_home(argument: str) -> str:
+    """Windows' shells leave ~ to the program."""
+    return os.path.expanduser(argument) if argument.startswith(("~/", "~\\")) else argument  # noqa: PTH111

@@ -4,10 +4,9 @@ import sys
 from collections.abc import Iterable
 from contextlib import closing
 
-from footsql.cli.context import progress, say
+from footsql.cli.context import progress, safe, say
 from footsql.cli.plain import FORMATS
 from footsql.database import Database, Result
-from footsql.database.display import printable
 
 
 def print_results(db: Database, script: str, style: str) -> None:
@@ -21,15 +20,15 @@ def print_results(db: Database, script: str, style: str) -> None:
 def print_result(db: Database, result: Result, style: str) -> None:
     progress.clear()
     if result.command == "EXPLAIN" and style == "table":
-        _write(printable(plan, keep="\n") + "\n" for *_, plan in result)
+        _write(safe(plan) + "\n" for *_, plan in result)
     elif result.has_rows and style == "table" and sys.stdout.isatty():
         from footsql.cli.terminal import print_table
 
         print_table(result)
     elif result.has_rows:
         with closing(FORMATS[style](db, result)) as pieces:
-            _write((printable(piece, keep="\n") for piece in pieces) if sys.stdout.isatty() else pieces)
-    say(printable(note, keep="\n") for note in result.notes)
+            _write(map(safe, pieces) if sys.stdout.isatty() else pieces)
+    say(result.notes)
 
 
 def _write(pieces: Iterable[str]) -> None:

@@ -16,11 +16,11 @@ from pygments.lexers.sql import SqlLexer
 
 from footsql.cli.cancelling import cancellable
 from footsql.cli.completion import SQLCompleter
-from footsql.cli.context import progress, say
+from footsql.cli.context import progress, safe, say, show
 from footsql.cli.output import print_result
 from footsql.cli.plain import FORMATS
 from footsql.database import Database
-from footsql.database.display import printable
+from footsql.database.own_files import check_outputs
 from footsql.errors import Error, counted
 from footsql.sql.tokens import tokenize
 
@@ -47,12 +47,12 @@ def run_shell(db: Database, style: str) -> None:
         "footsql> ",
         multiline=True,
         prompt_continuation="    ...> ",
-        history=_history(),
+        history=_history(db),
         key_bindings=_keys(),
         lexer=PygmentsLexer(SqlLexer),
         complete_while_typing=False,
     )
-    say([f"footsql on {printable(db.path)}. End a statement with ; or type .help"])
+    say([f"footsql on {db.path}. End a statement with ; or type .help"])
     while True:
         try:
             text = session.prompt(completer=SQLCompleter(db))
@@ -74,7 +74,7 @@ def run_shell(db: Database, style: str) -> None:
             say(["", "Cancelled."])
         except Error as error:
             progress.clear()
-            click.echo(click.style("Error: ", fg="red") + printable(str(error), keep="\n"), err=True)
+            click.echo(click.style("Error: ", fg="red") + safe(str(error)), err=True)
     _warn_of_open_transaction(db)
 
 
@@ -105,7 +105,7 @@ def _carry_out(db: Database, words: list[str], style: str) -> None:
         case ["models"]:
             _run(db, "SHOW MODELS", style)
         case ["summary", name]:
-            click.echo(printable(db.summary(name), keep="\n"))
+            show(db.summary(name))
         case ["help" | "?"]:
             click.echo(_HELP)
         case _:
@@ -137,11 +137,12 @@ def _keys() -> KeyBindings:
     return keys
 
 
-def _history() -> History:
+def _history(db: Database) -> History:
     try:
         path = Path.home() / ".footsql_history"
+        check_outputs(db.path, [path])
         path.touch(mode=0o600)  # statements may hold private data
-    except (OSError, RuntimeError):
+    except (OSError, RuntimeError, Error):
         return InMemoryHistory()
     return FileHistory(path)
 

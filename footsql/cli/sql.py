@@ -5,7 +5,7 @@ from typing import TextIO
 
 import click
 
-from footsql.cli.context import open_database
+from footsql.cli.context import open_database, standard_input
 from footsql.errors import Error
 
 
@@ -29,7 +29,7 @@ def sql(query: str | None, file: TextIO | None, style: str) -> None:
             run_shell(db, style)
         return
     try:
-        script = query if query is not None else (file or sys.stdin).read()
+        script = query if query is not None else (file or standard_input()).read()
     except UnicodeDecodeError as error:
         raise Error("The SQL is not UTF-8 text. Save it as UTF-8.") from error
     with open_database() as db:

@@ -1,11 +1,11 @@
 """`footsql users`."""
 
-import sys
 from typing import TYPE_CHECKING
 
 import click
 
-from footsql.cli.context import database_path, say
+from footsql.cli.context import database_path, say, standard_input
+from footsql.errors import Error
 
 if TYPE_CHECKING:
     from footsql.server.access.accounts import Accounts
@@ -33,7 +33,10 @@ def add(name: str, role: str, password_stdin: bool) -> None:
     """Add an account, and print its new password."""
     from footsql.server.access.accounts import new_password
 
-    password = sys.stdin.readline().rstrip("\r\n") if password_stdin else new_password()
+    try:
+        password = standard_input().readline().rstrip("\r\n") if password_stdin else new_password()
+    except UnicodeDecodeError as error:
+        raise Error("The password is not UTF-8 text. Send it as UTF-8.") from error
     _accounts().add(name, role, password)
     say([f"Added the {role} '{name}'." + ("" if password_stdin else " The password is shown only now:")])
     if not password_stdin:

@@ -9,6 +9,14 @@ import duckdb
 from footsql.errors import DatabaseError, Error, SQLError
 from footsql.sql.statements import Statement
 
+WRITE_CONFLICT = (
+    "Write conflict: another connection changed the same rows, table or model at the same time, so this change was "
+    "not saved. Run it again. Inside a transaction, ROLLBACK and run the whole transaction again."
+)
+_CONFLICT = re.compile(
+    r"TransactionContext Error: (Failed to commit: )?(Conflict on|Transaction conflict|.*write-write conflict"
+    r"|.*(another|a different) transaction|.*after the transaction started)"
+)
 _POINTER = re.compile(r"\n+(LINE \d+: )(.*)\n( *)\^+\s*$")
 _NAMED = re.compile(r'(?:Referenced (?:column|table)|column named|with name|at or near) "?([^"\s]+)')
 
@@ -41,6 +49,8 @@ def _translate(cause: Exception, text: str) -> Error:
     message = str(cause)
     if "No space left on device" in message or "File too large" in message:
         return DatabaseError(f"The disk is full, so the change was not saved. Free some space and retry. ({message})")
+    if _CONFLICT.match(message):
+        return SQLError(WRITE_CONFLICT)
     offset = None
     if pointer := _POINTER.search(message):
         message = message[: pointer.start()]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from footsql.database.display import FLOATS, Preview, as_text
+from footsql.database.display import FLOATS, Preview, as_text, printable
 from footsql.database.failures import plain_errors
 from footsql.engine import Engine
 from footsql.sql.statements import Statement
@@ -96,7 +96,8 @@ class Result:
 
     def __repr__(self) -> str:
         with plain_errors(self._statement):
-            return "\n".join([str(self._relation) if self.has_rows else self.command, *self.notes])
+            lines = [str(self._relation) if self.has_rows else self.command, *self.notes]
+        return printable("\n".join(lines), keep="\n")
 
     def _repr_html_(self) -> str | None:
         """A table in a notebook. Where there are no rows to show, the notebook falls back on `repr`."""

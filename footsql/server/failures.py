@@ -2,6 +2,7 @@
 
 import re
 
+from footsql.database.failures import WRITE_CONFLICT
 from footsql.errors import DatabaseError, Error, Forbidden, ModelError
 
 CANCELLED = "57014"
@@ -29,7 +30,7 @@ _STATES = {
     r"[\w ]+ Error: .*([Dd]uplicate key|UNIQUE constraint)": "23505",
     r"Constraint Error": "23000",
     r"TransactionContext Error: .*read-only": "25006",
-    r"TransactionContext Error: .*[Cc]onflict": "40001",
+    re.escape(WRITE_CONFLICT): "40001",
     r"TransactionContext Error": "25000",
     r"Dependency Error": "2BP01",
     r"Permission Error": "42501",
