@@ -1,6 +1,7 @@
 """Installs footsql in a clean environment outside the checkout, and runs `footsql demo` and `footsql serve`.
 
-The argument is anything that pip takes, such as a wheel or a git URL.
+The argument is anything that pip takes, such as a wheel or a git URL. With `--lowest` after it, each dependency
+is at the lowest version that `pyproject.toml` allows.
 """
 
 import os
@@ -13,6 +14,16 @@ from pathlib import Path
 
 import psycopg
 
+# Only what is asked for by name counts as direct, so the wheel alone would get the newest of everything.
+_PROJECT = Path(__file__).resolve().parents[1] / "pyproject.toml"
+_LOWEST = ["--resolution", "lowest-direct", "--only-binary", ":all:", "-r", str(_PROJECT), "--extra", "boosted"]
+# The demo does not reach every module: the shell, for one.
+_IMPORT_ALL = """
+import importlib, pkgutil, footsql
+for module in pkgutil.walk_packages(footsql.__path__, "footsql."):
+    if module.name != "footsql.__main__":
+        importlib.import_module(module.name)
+"""
 # The drivers in BI tools are DuckDB 1.x, which lacks some of what 2.0 would store, such as if().
 _OLDER_CLIENT = """
 import duckdb
@@ -24,11 +35,13 @@ assert db.sql("SELECT sum(model.check_ratings(m).home_win) FROM matches m").fetc
 """
 
 
-def check(requirement: str, folder: Path) -> None:
+def check(requirement: str, folder: Path, lowest: bool) -> None:
     scripts = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
     subprocess.run(["uv", "venv", "-q", "--python", sys.executable, "venv"], cwd=folder, check=True)
-    subprocess.run(["uv", "pip", "install", "-q", "--python", "venv", requirement], cwd=folder, check=True)
-    subprocess.run([scripts / "footsql", "demo"], cwd=folder, check=True, capture_output=True)
+    install = ["uv", "pip", "install", "-q", "--python", "venv", requirement, *(_LOWEST if lowest else [])]
+    subprocess.run(install, cwd=folder, check=True)
+    subprocess.run([scripts / "python", "-c", _IMPORT_ALL], cwd=folder, check=True)
+    subprocess.run([scripts / "footsql", "demo"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [str(scripts / "footsql"), "--db", "footsql-demo.duckdb", "serve", "--port", str(port)]
@@ -49,4 +62,4 @@ def check(requirement: str, folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        check(sys.argv[1], Path(scratch))
+        check(sys.argv[1], Path(scratch), lowest="--lowest" in sys.argv[2:])
