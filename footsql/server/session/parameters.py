@@ -33,6 +33,8 @@ _PARTNERS = {
     ("+", "timestamptz"): "interval",
     ("*", "interval"): "float8",
     ("/", "interval"): "float8",
+    # PostgreSQL keeps these whole, but DuckDB's division is of fractions, and `goals / 2.5` makes sense here.
+    **{("/", integer): "float8" for integer in ("int2", "int4", "int8")},
 }
 
 
@@ -145,7 +147,7 @@ class _Inference:
         if other == "INTEGER_LITERAL":
             nearby = [self._text_at(index) for index in range(at - 3, at + 5)]
             is_wide = any(text.isdecimal() and float(text) >= 2**31 for text in nearby)
-            return BY_NAME["int8" if is_wide else "int4"]
+            other = "BIGINT" if is_wide else "INTEGER"
         kind = pg_type(other)
         return BY_NAME[_PARTNERS.get((operator, kind.name), kind.name)]
 
