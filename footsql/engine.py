@@ -1,5 +1,6 @@
 """One DuckDB connection, as loaders, models and plug-ins see it."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -8,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from footsql.errors import SQLError
+from footsql.errors import Cancelled
 from footsql.sql.parameters import Parameters
+from footsql.stats.memory import Claim
+from footsql.stats.stopping import checkpoint, stopped_by
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,15 +50,18 @@ class Engine:
         self.is_stored = False  # the query being expanded is for a view, so no rows are to be read yet
         self._expand = expand
         self._registered: list[str] = []
-        self._interrupted = False
+        self._claims: list[Claim] = []
+        self._interrupted = threading.Event()
 
     def query(self, sql: str, params: Parameters = None) -> duckdb.DuckDBPyRelation:
         """Return a lazy relation for a query. Any other statement runs at once."""
         if self.guard:
             self.guard(sql)
+        checkpoint()  # DuckDB forgets an interrupt that came between two queries
         return self.connection.sql(sql, params=params)
 
     def execute(self, sql: str, params: Parameters = None) -> list[tuple[Any, ...]]:
+        checkpoint()
         return self.connection.execute(sql, params).fetchall()
 
     def df(self, sql: str, params: Parameters = None) -> "pd.DataFrame":
@@ -78,6 +84,10 @@ class Engine:
         self._registered.append(name)
         return name
 
+    def keep(self, claim: Claim) -> None:
+        """Hold a claim on memory for as long as the statement's registered rows."""
+        self._claims.append(claim)
+
     def note(self, text: str) -> None:
         """Tell the user something about the result, such as rows left out."""
         if text not in self.notes:
@@ -85,18 +95,28 @@ class Engine:
 
     def progress(self, message: str) -> None:
         """Say how far a long job is. This is also where a cancelled job stops."""
-        if self._interrupted:
-            raise SQLError("The statement was cancelled.") from duckdb.InterruptException()
+        if self._interrupted.is_set():
+            raise Cancelled from duckdb.InterruptException()
         self.on_progress(message)
 
     def interrupt(self) -> None:
         """Cancel the running statement, from another thread."""
-        self._interrupted = True
+        self._interrupted.set()
         self.connection.interrupt()
+
+    @contextmanager
+    def interruptible(self) -> Iterator[None]:
+        """Let `interrupt` stop the block at its next query or `checkpoint`."""
+        try:
+            with stopped_by(self._interrupted):
+                yield
+        except Cancelled as error:
+            raise error from duckdb.InterruptException()
 
     def reset(self) -> None:
         """Forget the previous statement's notes and registered rows."""
-        self.notes, self._interrupted = [], False
+        self.notes, self._claims = [], []
+        self._interrupted.clear()
         with suppress(duckdb.Error):  # an aborted transaction cannot drop them yet
             while self._registered:
                 self.connection.unregister(self._registered[-1])
@@ -119,5 +139,5 @@ class Engine:
         except BaseException:
             with suppress(duckdb.Error):
                 # There is no SAVEPOINT, so half a change must never reach the caller's COMMIT.
-                self.execute("SELECT error('abort')" if joined else "ROLLBACK")
+                self.connection.execute("SELECT error('abort')" if joined else "ROLLBACK").fetchall()
             raise

@@ -33,6 +33,22 @@ class SQLError(Error):
     """A statement is malformed, or DuckDB refused it. DuckDB's own exception is the `__cause__`."""
 
 
+class Cancelled(SQLError):
+    """The statement was stopped between DuckDB's queries."""
+
+    def __init__(self) -> None:
+        super().__init__("The statement was cancelled.")
+
+
+class OutOfMemory(Error):
+    """A fit would need more memory than it may have."""
+
+    PREFIX = "Out of memory: "
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(self.PREFIX + reason)
+
+
 class ModelError(Error):
     """A formula, an option or the data does not allow the fit or the function."""
 

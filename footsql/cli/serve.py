@@ -28,7 +28,7 @@ _PEM = click.Path(exists=True, dir_okay=False)
 @click.option(
     "--statement-timeout", "statement_seconds", type=_SECONDS, default=Limits.statement_seconds, help="In seconds."
 )
-@click.option("--memory", default=Limits.memory, help="DuckDB's memory for all queries together, such as 2GB or 50%.")
+@click.option("--memory", default=Limits.memory, help="Memory for all queries and fits together, such as 2GB or 50%.")
 def serve(host: str, port: int, tls_cert: str | None, tls_key: str | None, **limits: object) -> None:
     """Serve the database to PostgreSQL clients. The other commands keep working meanwhile."""
     from footsql.server.access.accounts import new_password

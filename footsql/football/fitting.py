@@ -7,12 +7,15 @@ import numpy as np
 from footsql.errors import ModelError, counted
 from footsql.football.evidence import available, chosen_kinds, gather
 from footsql.football.matches import Matches, read_matches
-from footsql.football.prior import RIDGE
+from footsql.football.prior import RIDGE, Columns
 from footsql.football.rated import League, Rated, Team
 from footsql.football.strengths import fit_strengths
 from footsql.models.fit import Fit
 from footsql.models.registry import model_type
 from footsql.stats.blocks import Bools
+from footsql.stats.covariance import LONG_DECOMPOSITION
+from footsql.stats.memory import Claim
+from footsql.stats.stopping import call_stoppably
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
 MARKET_ERROR = 0.08  # odds pin a rating down, but only to the market's opinion, which is off by about this much
 LEAGUE_ERROR = 0.02  # the same for a league's scoring rate and home advantage
 UNDETERMINED = 10  # a standard error that says the data has no finite estimate
+_BYTES_A_PAIR = 24  # of coefficients, while the pools are joined
 
 
 @model_type(takes="rows")
@@ -39,7 +43,9 @@ def team_ratings(
         raise ModelError("No row is a played match, with a date, two teams and a score. Check the query.")
     kinds, counts = chosen_kinds(matches, evidence), available(matches)
     pools = list(matches.pools())
-    rated = _joined([_fit_pool(pool, kinds, decay, ridge, rho) for pool in pools])
+    width = sum(Columns(len(pool.team_names), len(pool.league_names)).width for pool in pools)
+    with Claim(_BYTES_A_PAIR * width**2, f"The ratings have {counted(width, 'coefficient')}: select fewer leagues"):
+        rated = _joined([_fit_pool(pool, kinds, decay, ridge, rho) for pool in pools])
 
     notes = ["Rated on " + ", ".join(f"{kind} ({counted(counts[kind], 'match')})" for kind in kinds) + "."]
     if unplayed := len(matches.day) - played:
@@ -79,7 +85,8 @@ def _fit_pool(pool: Matches, kinds: list[str], decay: float | None, ridge: float
     mean_attack, mean_defence = attack[is_current].mean(axis=0), defence[is_current].mean(axis=0)
     values = np.vstack([base + mean_attack - mean_defence, home, attack - mean_attack, defence - mean_defence])
     leagues = [League(name, 1, float(each)) for name, each in zip(pool.league_names, fit.rho[0])]
-    rated = Rated(leagues, teams, values[:, 0], np.linalg.qr(values[:, 1:].T).R.T)
+    root = call_stoppably(np.linalg.qr, values[:, 1:].T, is_long=len(values) > LONG_DECOMPOSITION).R.T
+    rated = Rated(leagues, teams, values[:, 0], root)
 
     errors = np.linalg.norm(rated.root, axis=1)
     worst = np.maximum(errors[rated.attack], errors[rated.defence]) * is_current

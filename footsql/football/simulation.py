@@ -17,11 +17,15 @@ from footsql.football.standings import Rules
 from footsql.models.registry import table_function
 from footsql.models.saved import Model
 from footsql.stats.blocks import Floats, Ints
+from footsql.stats.covariance import LONG_DECOMPOSITION
+from footsql.stats.memory import Claim
+from footsql.stats.stopping import call_stoppably
 
 DRIFT = 0.09  # how far a rating's average over a whole season ahead strays from today's
 MAX_SIMULATIONS = 1_000_000
 MAX_FIXTURES = 5000
 _BATCH_MATCHES = 200_000
+_BYTES_A_FINISH, _BYTES_A_MATCH, _BYTES_A_PAIR = 48, 150, 250  # one team's in a season; one played out; of teams
 
 
 @table_function
@@ -59,6 +63,9 @@ def simulate_season(
     teams = np.searchsorted(names, [each[:2] for each in results + left])
     goals = np.array([each.goals for each in results], int).reshape(-1, 2)
     rules, random = _rules(engine, found, names), np.random.default_rng(seed)
+    size = _BYTES_A_FINISH * simulations * len(names) + _BYTES_A_PAIR * len(names) ** 2
+    size += _BYTES_A_MATCH * min(_BATCH_MATCHES, simulations * len(teams))
+    claim = Claim(size, f"It keeps {counted(simulations, 'table')} of {counted(len(names), 'team')}: lower simulations")
     tables = []
     for played_out in _play(rated, places, teams, simulations, random):
         engine.progress(f"Simulating {found.league} {found.name}")
@@ -82,6 +89,7 @@ def simulate_season(
         "bottom_three": (place >= len(names) - 3).mean(axis=0),
         "positions": chances.tolist(),
     }
+    del claim  # the tables are summed up
     return pa.table(columns).sort_by("expected_position")
 
 
@@ -146,5 +154,9 @@ def _errors_root(rated: Rated, places: Ints, sides: Ints, size: int) -> Floats:
         raise ModelError("Without ridge, nothing is known of a team that has not played. Fit with the default ridge.")
     # Newcomers share one rating, but each is wrong in its own way.
     covariance[(rows[:, None] == rows) & ~np.eye(len(rows), dtype=bool)] = 0
+    return call_stoppably(_symmetric_root, covariance, is_long=len(covariance) > LONG_DECOMPOSITION)
+
+
+def _symmetric_root(covariance: Floats) -> Floats:
     values, vectors = np.linalg.eigh(covariance)
     return vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T

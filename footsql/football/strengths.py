@@ -9,17 +9,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from footsql.errors import ModelError
+from footsql.errors import ModelError, counted
 from footsql.football.contrasts import Rows, solve_contrasts
 from footsql.football.evidence import DECAY, Evidence
 from footsql.football.market import TYPICAL_RHO
 from footsql.football.matches import Matches
 from footsql.football.prior import SIGNS, Columns, prior_rows
 from footsql.stats.blocks import Floats, Ints
+from footsql.stats.memory import Claim
 
 MAX_TEAMS = 1500
 FORGOTTEN = 6  # evidence is dropped once it has faded to exp(-6)
 _RHO_WEIGHT = 600.0  # of TYPICAL_RHO; a match brings about 0.4
+_BYTES_A_PAIR, _BYTES_A_MATCH, _BYTES_A_DAY = 80, 1000, 120  # of coefficients; and of one match on one day
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,15 @@ def fit_strengths(matches: Matches, evidence: list[Evidence], days: Ints, ridge:
     if len(matches.team_names) > MAX_TEAMS:
         raise ModelError(f"At most {MAX_TEAMS:,} teams can be rated against each other. Select fewer leagues.")
     columns = Columns(len(matches.team_names), len(matches.league_names))
+    size = _BYTES_A_PAIR * len(days) * columns.width**2 + (_BYTES_A_MATCH + _BYTES_A_DAY * len(days)) * len(matches.day)
+    rated = f"{counted(columns.teams, 'team')} in {counted(columns.leagues, 'league')}"
+    with Claim(size, f"It rates {rated} on {counted(len(matches.day), 'match')}: select fewer"):
+        return _fit(matches, columns, evidence, days, ridge, rho)
+
+
+def _fit(
+    matches: Matches, columns: Columns, evidence: list[Evidence], days: Ints, ridge: float, rho: float | None
+) -> Strengths:
     ages = _ages(matches, days)
     # Meetings of the same teams at the same ground add up to one pair of rows.
     keys = np.ravel_multi_index((matches.league, *matches.teams.T), (columns.leagues, columns.teams, columns.teams))

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from footsql.engine import Source
-from footsql.errors import ModelError, counted
+from footsql.errors import Cancelled, ModelError, OutOfMemory, counted
+from footsql.models import footprint
 from footsql.models.equation import column_sql
 from footsql.models.fit import Fit
 from footsql.models.registry import ModelType
@@ -17,13 +18,15 @@ from footsql.models.training import Batch, Training
 from footsql.stats.blocks import Block
 from footsql.stats.covariance import square_root
 from footsql.stats.families import FAMILIES
+from footsql.stats.memory import Claim
 
 MAX_CELLS = 500_000_000  # of the DataFrame: 4 GB
 
 
 def fit_each_group(
-    kind: ModelType, training: Training, source: Source, options: Mapping[str, Any]
+    kind: ModelType, training: Training, source: Source, options: Mapping[str, Any], claim: Claim
 ) -> Iterator[tuple[int, Fit | str]]:
+    """`claim` grows by what the type gives back, which only it can foresee."""
     if training.frame.spec.formula.offsets:
         raise ModelError(f"{kind.name}() takes no offset(). Take it out of the formula.", about="offset")
     rows = training.engine.query(f"FROM {source}").df() if kind.takes == "rows" else None
@@ -43,6 +46,8 @@ def fit_each_group(
             arguments = [rows.iloc[_stacked(blocks, "rows")].reset_index(drop=True)]
         try:
             fit = kind.function(*arguments, **given)
+        except (Cancelled, OutOfMemory, MemoryError):
+            raise
         except ModelError as error:
             yield group, error.message
         except Exception as error:  # a user's function may fail in any way, and the other groups go on
@@ -50,7 +55,9 @@ def fit_each_group(
                 raise ModelError(f"{kind.name}() failed: {type(error).__name__}: {error}") from error
             yield group, f"{type(error).__name__}: {error}"
         else:
-            yield group, _checked(kind, fit, training.design.names(group), int(batch.data.counts[0]))
+            fit = _checked(kind, fit, training.design.names(group), int(batch.data.counts[0]))
+            claim.add(*footprint.of_result(fit))
+            yield group, fit
 
 
 def _stacked(blocks: list[Block], name: str) -> Any:

@@ -12,6 +12,7 @@ import numpy as np
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, counted
 from footsql.formula.variables import Binder
+from footsql.models import footprint
 from footsql.models.arguments import convert, parameters
 from footsql.models.design import Design
 from footsql.models.fit import Fit
@@ -20,9 +21,12 @@ from footsql.models.registry import ModelType
 from footsql.models.spec import bind_spec
 from footsql.models.training import Training
 from footsql.stats.blocks import Floats, Ints
+from footsql.stats.memory import Claim
+from footsql.stats.stopping import checkpoint
 
 CONFIDENCE = 0.95
 _NOTES_SHOWN = 8
+_DATAFRAME_COPIES = 6  # of the rows: in DuckDB, in pandas and in the type that is given them
 
 
 def _option(name: str, annotation: Any) -> inspect.Parameter:
@@ -69,6 +73,7 @@ class Fitted(Estimates):
     recipe: Recipe
     training: Training
     notes: list[tuple[int | None, str]]  # each with its group, or None if it is about them all
+    claim: Claim  # on the memory that these take
 
     def tell(self, engine: Engine) -> None:
         """Pass the notes on to the user, as many as one can read."""
@@ -92,6 +97,11 @@ def options_of(kind: ModelType) -> dict[str, inspect.Parameter]:
 
 def fit_model(engine: Engine, recipe: Recipe, source: Source, *, numbered: bool = False) -> Fitted:
     """With `numbered`, the blocks know each row's position in the source."""
+    with engine.interruptible():
+        return _fit(engine, recipe, source, numbered)
+
+
+def _fit(engine: Engine, recipe: Recipe, source: Source, numbered: bool) -> Fitted:
     kind, wanted = recipe.kind, options_of(recipe.kind)
     for name in recipe.options.keys() - wanted.keys():
         raise ModelError(
@@ -101,26 +111,28 @@ def fit_model(engine: Engine, recipe: Recipe, source: Source, *, numbered: bool 
     if not 0 < options.get("confidence", CONFIDENCE) < 1:
         raise ModelError("confidence must lie between 0 and 1, such as 0.95.", about="confidence")
     if kind.takes == "rows":
-        source = held(engine, source)
+        source = held(engine, source, _DATAFRAME_COPIES)
     spec = bind_spec(Binder(engine, source), kind, recipe.formula, options)
     training = Training(engine, Frame(engine, source, spec, numbered=numbered or kind.takes == "rows"), options=options)
 
+    claim = footprint.of_fit(training, kind.takes)
     own = {name: value for name, value in options.items() if name in parameters(kind.function)}
     if kind.takes == "blocks":
         outcomes = dict(kind.function(training, **own))
     else:
         from footsql.models.dataframes import fit_each_group  # it needs pandas, which is slow to import
 
-        outcomes = dict(fit_each_group(kind, training, source, own))
-    return _collect(recipe, training, outcomes | training.failures)
+        outcomes = dict(fit_each_group(kind, training, source, own, claim))
+    return _collect(recipe, training, outcomes | training.failures, claim)
 
 
-def held(engine: Engine, source: Source) -> Source:
+def held(engine: Engine, source: Source, copies: int = 1) -> Source:
     """Run a query once and keep its rows, for work that reads them again and must see the same ones."""
+    engine.keep(footprint.of_source(engine, source, copies))
     return Source(f"FROM {engine.register(engine.query(f'FROM {source}').materialize())}")
 
 
-def _collect(recipe: Recipe, training: Training, outcomes: Mapping[int, Fit | str]) -> Fitted:
+def _collect(recipe: Recipe, training: Training, outcomes: Mapping[int, Fit | str], claim: Claim) -> Fitted:
     design = training.design
     failures = {group: reason for group, reason in sorted(outcomes.items()) if isinstance(reason, str)}
     if len(failures) == len(design.groups):
@@ -134,6 +146,7 @@ def _collect(recipe: Recipe, training: Training, outcomes: Mapping[int, Fit | st
         )
     fits: list[Fit | None] = []
     for group, dropped in enumerate(training.dropped.tolist()):
+        checkpoint()
         fit = outcomes[group]
         if isinstance(fit, str):
             notes.append((group, f"Not fitted. {fit}"))
@@ -146,4 +159,4 @@ def _collect(recipe: Recipe, training: Training, outcomes: Mapping[int, Fit | st
         label = design.spec.formula.variables[index].label
         lone = [group for group in np.flatnonzero(counts == 1).tolist() if fits[group]]
         notes += [(group, f"'{label}' has one level only, so it has no effect to estimate.") for group in lone]
-    return Fitted(design, fits, recipe, training, notes)
+    return Fitted(design, fits, recipe, training, notes, claim)

@@ -13,8 +13,10 @@ from footsql.models.levels import Encoder, to_numpy
 from footsql.models.spec import Spec
 from footsql.models.spool import Chunk, Spool
 from footsql.stats.blocks import Bools, Floats, Ints
+from footsql.stats.memory import Claim
 
 BATCH_ROWS = 131_072
+_BATCH_VALUES = 2**23  # so a batch of many columns has fewer rows
 GROUP, POSITION = "group", "position"  # in a chunk: each row's group code, and its place in the query
 LARGEST = 1e150  # its square is still a number
 
@@ -45,6 +47,7 @@ class Frame:
         self._needed = {key(each): each.label for each in spec.needed}
         self._numbered = numbered
         self._hash_sum = 0
+        self._claim = Claim()
         self._groups_read: list[Ints] = []
         if spec.groups:
             self.encoders[GROUP] = Encoder(spec.groups)
@@ -84,7 +87,8 @@ class Frame:
         )
         selected = [f"coalesce({sql}, 'NaN')" for sql in numbers] + [each.sql for each in self.encoders.values()]
         named = ", ".join(f'{sql} AS "footsql {index}"' for index, sql in enumerate([*selected, self.spec.row_hash]))
-        with engine.query(f"SELECT {named} FROM {source}").to_arrow_reader(BATCH_ROWS) as batches:
+        batch_rows = min(BATCH_ROWS, _BATCH_VALUES // max(1, len(selected)))
+        with engine.query(f"SELECT {named} FROM {source}").to_arrow_reader(batch_rows) as batches:
             for batch in batches:
                 *arrays, hashes = batch.columns
                 chunk = {name: to_numpy(array, float) for name, array in zip(numbers, arrays)}
@@ -94,7 +98,19 @@ class Frame:
                 }
                 self._hash_sum += int(to_numpy(hashes, np.uint64).sum())
                 self._add(chunk, numbers, len(batch))
+                self._claim_memory(batch.nbytes)
                 engine.progress(f"Read {self.read:,} rows")
+
+    def _claim_memory(self, batch_size: int) -> None:
+        """Claim what is held so far, and room for the next batch."""
+        levels = sum(each.size for each in self.encoders.values())
+        kept_aside = self.read * (8 * len(self.basis_values) + 4 * bool(self.spec.groups))
+        rows = self.spool.size_in_memory + kept_aside + batch_size
+        cause = f"The first {counted(self.read, 'row')} take that much: use fewer rows or columns"
+        if levels > rows:
+            widest = max(self.encoders, key=lambda name: self.encoders[name].size)
+            cause = f"'{self._needed[widest]}' has {len(self.encoders[widest].codes):,} values or more: use fewer"
+        self._claim.add(max(0, rows + levels - self._claim.size), cause)
 
     def _add(self, chunk: Chunk, numbers: list[str], length: int) -> None:
         if self._numbered:

@@ -12,6 +12,8 @@ from footsql.errors import ModelError
 from footsql.formula.variables import INTEGERS, NUMBERS, Variable
 from footsql.stats.blocks import Ints
 
+_BYTES_A_CODE = 120
+
 
 def to_numpy(array: pa.Array, dtype: Any) -> Any:
     """A view of an Arrow array's values. Arrow's own `to_numpy` would import pandas, which takes 0.3 s."""
@@ -36,15 +38,18 @@ class Encoder:
     def __init__(self, variables: Sequence[Variable]) -> None:
         self.variables = variables
         self.codes: dict[Any, int] = {}
+        self.size = 0  # bytes
         is_integer = len(variables) == 1 and variables[0].type_id in INTEGERS  # quicker as they are
         self.sql = variables[0].sql if is_integer else " || chr(0) || ".join(map(label_sql, variables))
 
     def encode(self, array: pa.Array) -> Ints:
         encoded = array.dictionary_encode(null_encoding="encode")
-        codes = self.codes
+        codes, before = self.codes, len(self.codes)
         known = [
             -1 if value is None else codes.setdefault(value, len(codes)) for value in encoded.dictionary.to_pylist()
         ]
+        label_size = encoded.dictionary.nbytes // max(1, len(known))
+        self.size += (len(codes) - before) * (_BYTES_A_CODE + 2 * label_size)
         return np.array(known, np.int32)[to_numpy(encoded.indices, np.int32)]
 
     def sorted_levels(self, engine: Engine, codes: Ints) -> tuple[list[tuple[str, ...]], Ints]:

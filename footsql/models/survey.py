@@ -12,6 +12,7 @@ from footsql.models.design import Design, Factors, basis_of
 from footsql.models.frame import GROUP, Frame, key
 from footsql.stats.bases import Basis, TooFewValues
 from footsql.stats.blocks import Floats, Ints
+from footsql.stats.stopping import checkpoint
 
 MAX_COLUMNS = 10_000
 MAX_GROUPS = 1_000_000
@@ -74,6 +75,7 @@ def _cells(frame: Frame, factors: Factors, places: dict[str, Ints], group_count:
         raise _too_wide(":".join(variables[index].label for index in factors), math.prod(shape[1:]))
     seen = [np.empty(0, int)]
     for chunk in frame.chunks():
+        checkpoint()
         levels = [places[f"{index}"][chunk[key(variables[index])]] for index in factors]
         group = places[GROUP][chunk[GROUP]] if GROUP in chunk else np.zeros_like(levels[0])
         seen.append(np.unique(np.ravel_multi_index((group, *levels), shape)))
@@ -90,6 +92,7 @@ def _constants(frame: Frame, variable: Variable, basis: Basis, group_places: Int
         parts = np.split(parts[0][np.argsort(groups, kind="stable")], ends[:-1])[1:]
     constants = np.full((group_count, basis.width), np.nan)
     for group, part in enumerate(parts):
+        checkpoint()
         try:
             constants[group] = basis.constants(finite) if len(finite := part[np.isfinite(part)]) else np.nan
         except TooFewValues:

@@ -11,7 +11,7 @@ import numpy as np
 
 from footsql.engine import Engine
 from footsql.errors import ModelError
-from footsql.models import spool
+from footsql.models import footprint, spool
 from footsql.models.columns import Layout
 from footsql.models.design import Design
 from footsql.models.frame import GROUP, POSITION, Frame, key
@@ -20,8 +20,7 @@ from footsql.models.survey import survey
 from footsql.stats import blocks
 from footsql.stats.blocks import Block, Data, Floats, Ints
 from footsql.stats.solver import Solution
-
-_GRAM_ENTRIES = 2**22  # in one batch of groups
+from footsql.stats.stopping import checkpoint
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,7 @@ class Training:
             reason = f"every row was left out. {frame.note()}" if frame.read else "the query gives no rows."
             raise ModelError(f"There is nothing to fit: {reason} Check the query and its WHERE clause.")
         self.engine, self.frame, self.options = engine, frame, options or {}
+        self._claim = footprint.of_rows(frame)
         self.design, self._places = survey(engine, frame) if design is None else (design, _places_in(design, frame))
         self.solutions: list[tuple[Ints, Solution, Floats]] = []  # groups, solution, dispersion; for `residuals`
         self.counts, self.dropped = np.array([frame.rows]), np.array([frame.read - frame.rows])
@@ -59,6 +59,7 @@ class Training:
                 dict.fromkeys(np.flatnonzero(np.isnan(constants).any(axis=1)).tolist(), reason) | self.failures
             )
         self._passes = count(1)
+        self.keeps_blocks = spool.fits_in_memory(max(frame.spool.size, footprint.of_blocks(self.design, self.counts)))
 
     def batches(self, *, dense: bool = False) -> Iterator[Batch]:
         """Yield every group that has not failed. With `dense`, one group at a time and with no sparse columns."""
@@ -69,25 +70,26 @@ class Training:
         for kind in np.unique(kinds):
             alike = usable[kinds == kind]
             layout = Layout(self.design, int(alike[0]), dense=dense)
-            size = 1 if dense or layout.is_sparse.any() else max(1, _GRAM_ENTRIES // max(1, len(layout.is_sparse)) ** 2)
+            size = 1 if dense or layout.is_sparse.any() else footprint.groups_at_once(len(layout.is_sparse))
             for start in range(0, len(alike), size):
-                yield self._batch(alike[start : start + size], layout)
+                checkpoint()
+                yield self.batch(alike[start : start + size], layout)
 
-    def _batch(self, groups: Ints, layout: Layout) -> Batch:
+    def batch(self, groups: Ints, layout: Layout) -> Batch:
+        """The groups must be in order of size. Nothing in a batch refers to `self`, which is thus freed promptly."""
         dense_width = int((~layout.is_sparse).sum())
-        step = max(1, min(blocks.BLOCK_ROWS, 2**21 // max(1, dense_width)))
+        step = max(1, min(blocks.BLOCK_ROWS, footprint.BLOCK_VALUES // max(1, dense_width)))
         pieces = self._group_pieces(groups, step) if self.frame.spec.groups else self._slices(step)
-        makers: list[Callable[[], Block]] = [partial(self._block, layout, groups, *piece) for piece in pieces]
-        counts = self.counts[groups]
-        in_memory = max(self.frame.spool.size, 8 * dense_width * int(counts.sum())) < spool.MEMORY_BUDGET
+        makers: list[Callable[[], Block]] = [partial(_block, self._places, layout, groups, *piece) for piece in pieces]
+        progress, rows, passes = self.engine.progress, self.frame.rows, self._passes
         data = Data(
-            [cache(make) for make in makers] if in_memory else makers,
-            counts,
+            [cache(make) for make in makers] if self.keeps_blocks else makers,
+            self.counts[groups],
             layout.is_sparse,
             self.frame.spec.formula.intercept,
-            fits_in_memory=in_memory,
-            threads=self._threads,
-            on_pass=lambda: self.engine.progress(f"Fitting {self.frame.rows:,} rows: pass {next(self._passes)}"),
+            fits_in_memory=self.keeps_blocks,
+            threads=self.threads,
+            on_pass=lambda: progress(f"Fitting {rows:,} rows: pass {next(passes)}"),
         )
         return Batch(groups, layout, data)
 
@@ -101,7 +103,7 @@ class Training:
 
     def _group_pieces(self, groups: Ints, step: int) -> Iterator[tuple[Ints, Callable[[], Chunk], Ints | None]]:
         """Small groups share a block, padded to the longest. A large one has blocks of its own."""
-        columns, firsts = self._by_group, np.cumsum(self.counts) - self.counts
+        columns, firsts = self._by_group, self._first_rows
 
         def gather(starts: Ints, lengths: Ints) -> Chunk:
             shape = (len(starts), lengths[-1])
@@ -121,24 +123,6 @@ class Training:
                 yield members, partial(gather, firsts[groups[members]] + skipped, lengths), padded
             position += together
 
-    def _block(
-        self, layout: Layout, groups: Ints, members: Ints, load: Callable[[], Chunk], lengths: Ints | None
-    ) -> Block:
-        chunk, spec = load(), self.frame.spec
-        y = chunk[key(spec.formula.response)] if spec.formula.response else chunk[POSITION]
-        values = {
-            index: self._places[f"{index}"][chunk[key(each)]] if each.is_factor else chunk[key(each)]
-            for index, each in enumerate(spec.formula.variables)
-        }
-        columns, sparse = layout.build(values, groups[members], y.shape)
-        weights = chunk[key(spec.weights)] if spec.weights else None
-        if lengths is not None:
-            weights = (np.arange(y.shape[1]) < lengths[:, None]) * (1.0 if weights is None else weights)
-        offsets: Sequence[Floats] = [chunk[key(each)] for each in spec.formula.offsets]
-        offset = np.sum(offsets, axis=0) if offsets else None
-        clusters = chunk[key(spec.cluster)] if spec.cluster else None
-        return Block(members, columns, y, weights, offset, sparse, clusters, chunk.get(POSITION))
-
     @cached_property
     def group_of_row(self) -> Ints:
         if not self.frame.spec.groups:
@@ -146,17 +130,45 @@ class Training:
         return self._places[GROUP][np.concatenate([chunk[GROUP] for chunk in self.frame.chunks()])]
 
     @cached_property
+    def _first_rows(self) -> Ints:
+        return np.cumsum(self.counts) - self.counts
+
+    @cached_property
     def _by_group(self) -> Chunk:
         """Whole columns, with the rows in order of group."""
         chunks = list(self.frame.chunks())
         narrow = self.group_of_row.astype(np.min_scalar_type(len(self.counts)))  # NumPy radix-sorts 16 bits
         order, names = np.argsort(narrow, kind="stable"), [name for name in chunks[0] if name != GROUP]
-        with ThreadPoolExecutor(self._threads) as pool:
+        with ThreadPoolExecutor(self.threads) as pool:
             return dict(zip(names, pool.map(lambda name: np.concatenate([c[name] for c in chunks]).take(order), names)))
 
     @cached_property
-    def _threads(self) -> int:
+    def threads(self) -> int:
         return int(self.engine.execute("SELECT current_setting('threads')")[0][0])
+
+
+def _block(
+    places: Mapping[str, Ints],
+    layout: Layout,
+    groups: Ints,
+    members: Ints,
+    load: Callable[[], Chunk],
+    lengths: Ints | None,
+) -> Block:
+    chunk, spec = load(), layout.design.spec
+    y = chunk[key(spec.formula.response)] if spec.formula.response else chunk[POSITION]
+    values = {
+        index: places[f"{index}"][chunk[key(each)]] if each.is_factor else chunk[key(each)]
+        for index, each in enumerate(spec.formula.variables)
+    }
+    columns, sparse = layout.build(values, groups[members], y.shape)
+    weights = chunk[key(spec.weights)] if spec.weights else None
+    if lengths is not None:
+        weights = (np.arange(y.shape[1]) < lengths[:, None]) * (1.0 if weights is None else weights)
+    offsets: Sequence[Floats] = [chunk[key(each)] for each in spec.formula.offsets]
+    offset = np.sum(offsets, axis=0) if offsets else None
+    clusters = chunk[key(spec.cluster)] if spec.cluster else None
+    return Block(members, columns, y, weights, offset, sparse, clusters, chunk.get(POSITION))
 
 
 def _places_in(design: Design, frame: Frame) -> dict[str, Ints]:

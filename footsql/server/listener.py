@@ -21,9 +21,11 @@ from footsql.server.access.accounts import Accounts
 from footsql.server.catalogue.schema import install
 from footsql.server.failures import Fatal
 from footsql.server.limits import Limits
+from footsql.server.memory import SharedMemory
 from footsql.server.owner.host import Host
 from footsql.server.protocol.client import Client
 from footsql.server.protocol.messages import Wire
+from footsql.stats.memory import BUDGET
 
 _TICK_SECONDS = 0.1
 _SHUTDOWN_SECONDS = 10
@@ -59,6 +61,8 @@ class Server:
             install(self.db.engine)
             self._lock_down(private)
             self.vetting = Vetting(self._fetch)
+            spare = stack.enter_context(self.db.session())
+            stack.enter_context(SharedMemory(spare.engine, limits.memory))
             stack.callback(Host(self.db, private, self.vetting.forget).close)
             self._stack = stack.pop_all()
 
@@ -120,6 +124,7 @@ class Server:
         threading.Thread(target=client.run, daemon=True).start()
 
     def _watch(self) -> None:
+        BUDGET.give_back()
         clients = list(self.clients.values())
         for client in clients:
             client.watch()

@@ -1,13 +1,17 @@
 """Rows in blocks, and passes over them. A pass adds up small per-block summaries, on threads."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from footsql.stats.stopping import checkpoint, stopped_by
 
 Floats = NDArray[Any]
 Ints = NDArray[Any]
@@ -16,6 +20,7 @@ Summary = dict[str, Any]
 T = TypeVar("T")
 
 BLOCK_ROWS = 32_768  # few enough to stay in the processor's cache
+_LARGE_SUMMARY = 256  # dense columns
 
 
 @dataclass(frozen=True)
@@ -86,6 +91,7 @@ class Data:
         """Yield each block's groups and result, in order, so that the thread count changes no digit."""
 
         def visit(make: Callable[[], Block]) -> list[tuple[Ints, T]]:
+            checkpoint()
             block = make()
             if active is not None and not (wanted := active[block.groups]).all():
                 if not wanted.any():
@@ -98,12 +104,12 @@ class Data:
         if self.threads == 1 or len(self.blocks) < 4:
             yield from (result for make in self.blocks for result in visit(make))
             return
-        with _blas().limit(limits=1, user_api="blas"), ThreadPoolExecutor(self.threads) as pool:
-            # In runs, as each hand-over between threads costs as much as a small block.
-            size = min(8, -(-len(self.blocks) // (4 * self.threads)))
-            runs = (self.blocks[start : start + size] for start in range(0, len(self.blocks), size))
-            for results in pool.map(lambda run: [result for make in run for result in visit(make)], runs):
-                yield from results
+        # In runs, as each hand-over between threads costs as much as a small block. Large summaries must not pile up.
+        longest = 1 if np.count_nonzero(~self.is_sparse) > _LARGE_SUMMARY else 8
+        size = min(longest, -(-len(self.blocks) // (4 * self.threads)))
+        runs = [self.blocks[start : start + size] for start in range(0, len(self.blocks), size)]
+        for results in _on_threads(lambda run: [result for make in run for result in visit(make)], runs, self.threads):
+            yield from results
 
     def total(self, function: Callable[[Block], Summary], active: Bools | None = None) -> Summary:
         """Add up each entry of the blocks' summaries by group. One named `max...` keeps the largest instead."""
@@ -134,6 +140,18 @@ class Data:
         merged = [_join(parts[start : start + stride]) for start in range(0, len(parts), stride)]
         counts = np.array([sum(block.y.size for block in merged)])
         return replace(self, blocks=[partial(replace, block) for block in merged], counts=counts)
+
+
+def _on_threads(function: Callable[[Any], T], items: Sequence[Any], threads: int) -> Iterator[T]:
+    """Yield the results in order. The threads stop when the caller is cancelled, or leaves as on Ctrl-C."""
+    has_left = threading.Event()
+    with stopped_by(has_left):
+        context = copy_context()
+    with _blas().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
+        try:
+            yield from pool.map(lambda item: context.copy().run(function, item), items)
+        finally:
+            has_left.set()
 
 
 def _join(blocks: Sequence[Block]) -> Block:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from footsql.stats.blocks import Block, Bools, Data, Floats, Summary
-from footsql.stats.matrix import Matrix, assemble, diagonal, inverse_root
+from footsql.stats.matrix import Matrix, assemble, diagonal, inverse_root, multiply
 
 _COLLINEAR = 1e-7  # R's tolerance: what is left of a column's length after the earlier columns
 _ROUNDING = 1e-13  # the same against its length before centring, where only rounding is left
@@ -37,7 +37,9 @@ class Coordinates:
         dense = np.empty((len(block.groups), len(block.columns), block.y.shape[1]))
         for index, column in enumerate(block.columns):
             np.subtract(column, centre[:, index, None], out=dense[:, index])
-        return Matrix(dense if self.whitening is None else self.whitening[block.groups].mT @ dense, block.sparse)
+        if self.whitening is not None:
+            dense = multiply(self.whitening[block.groups].mT, dense)
+        return Matrix(dense, block.sparse)
 
     def penalty(self, beta: Floats) -> Floats:
         """The gradient of half the ridge penalty."""
@@ -52,12 +54,13 @@ class Coordinates:
         return gram
 
     def _dense_penalty(self) -> Floats:
-        penalty = np.diag(self.ridge[self.split :])
-        return penalty if self.whitening is None else self.whitening.mT @ penalty @ self.whitening
+        ridge = self.ridge[self.split :]
+        return np.diag(ridge) if self.whitening is None else multiply(self.whitening.mT * ridge, self.whitening)
 
     def restore(self, values: Floats, data: Data) -> Floats:
         """Take (groups, columns, k) coefficients back to the user's scale and order of columns."""
-        dense = values[:, self.split :].copy() if self.whitening is None else self.whitening @ values[:, self.split :]
+        dense = values[:, self.split :]
+        dense = dense.copy() if self.whitening is None else multiply(self.whitening, dense)
         if data.intercept:
             dense[:, 0] -= (self.centre[:, None, :] @ dense)[:, 0]
         restored = np.empty_like(values)

@@ -1,12 +1,19 @@
 """The covariance of the estimates, as a root L with L L' the covariance, by the rules of R's `sandwich`."""
 
+from typing import Any
+
 import numpy as np
 
 from footsql.stats.blocks import Block, Floats, Ints, Summary
-from footsql.stats.matrix import Matrix, assemble
+from footsql.stats.matrix import Matrix, assemble, multiply
+from footsql.stats.memory import Claim
 from footsql.stats.solver import Solution
+from footsql.stats.stopping import call_stoppably, checkpoint
 
 ROBUST_KINDS = ("HC0", "HC1", "HC2", "HC3")
+LONG_DECOMPOSITION = 1200  # columns, from which one of LAPACK's may take over half a second
+_SPARSE_AT_ONCE = 5e7  # multiplications
+_BYTES_A_SUM = 56  # a value and its index, in each of the copies that are made on the way
 
 
 def leverage(solution: Solution, block: Block, matrix: Matrix, mean: Floats) -> Floats:
@@ -39,19 +46,36 @@ def clustered_root(solution: Solution, kind: str, df: Floats) -> tuple[Floats, I
         keys, where = np.unique((block.groups[:, None] << 32 | block.clusters).ravel(), return_inverse=True)
         adder = csr_array((score.ravel(), (where, np.arange(score.size))))
         sums = csr_array(adder @ matrix.dense.mT.reshape(score.size, -1))
-        return keys, sums if block.sparse is None else hstack([adder @ block.sparse, sums], format="csr")
+        if block.sparse is not None:
+            sums = hstack([adder @ block.sparse, sums], format="csr")
+        claim.add(_BYTES_A_SUM * (sums.nnz + len(keys)), "Each cluster has a sum for each term: use fewer of either")
+        return keys, sums
 
+    claim = Claim()
     block_keys, block_sums = zip(*(result for _, result in solution.data.map(summarise)))
     keys, where = np.unique(np.concatenate(block_keys), return_inverse=True)
     sums = csr_array((np.ones(len(where)), (where, np.arange(len(where))))) @ vstack(block_sums, format="csr")
     clusters = np.bincount(keys >> 32, minlength=len(df))
     if solution.data.is_sparse.any():
-        meat = (sums.T @ sums).toarray()[None]
+        meat = _sparse_gram(sums)[None]
     else:
-        meat = np.array([part.T @ part for part in np.split(sums.toarray(), np.cumsum(clusters)[:-1])])
+        parts = np.split(sums.toarray()[None], np.cumsum(clusters)[:-1], axis=1)
+        meat = np.concatenate([multiply(part.mT, part) for part in parts])
     with np.errstate(all="ignore"):
         scale = clusters / (clusters - 1) * ((solution.data.counts - 1) / df if kind == "HC1" else 1)
     return _sandwich(solution, meat, scale), clusters
+
+
+def _sparse_gram(rows: Any) -> Floats:
+    """X'X as a dense matrix, a few of its rows at a time, so that it can be cancelled."""
+    width, columns = rows.shape[1], rows.T.tocsr()
+    multiplications = np.square(np.diff(rows.indptr), dtype=float).sum()
+    step = int(np.clip(width * _SPARSE_AT_ONCE / (multiplications + 1), 1, 512))
+    gram = np.empty((width, width))
+    for start in range(0, width, step):
+        checkpoint()
+        gram[start : start + step] = (columns[start : start + step] @ rows).toarray()
+    return gram
 
 
 def _scores(solution: Solution, block: Block) -> tuple[Matrix, Floats, Floats]:
@@ -61,14 +85,15 @@ def _scores(solution: Solution, block: Block) -> tuple[Matrix, Floats, Floats]:
 
 def _sandwich(solution: Solution, meat: Floats, scale: Floats) -> Floats:
     with np.errstate(all="ignore"):
-        middle = solution.root.mT @ meat @ solution.root * scale[:, None, None]
+        middle = multiply(multiply(solution.root.mT, meat), solution.root) * scale[:, None, None]
     defined = np.isfinite(middle).all(axis=(1, 2))[:, None, None]
-    return np.where(defined, solution.root @ square_root(np.where(defined, middle, 0)), np.nan)
+    return np.where(defined, multiply(solution.root, square_root(np.where(defined, middle, 0))), np.nan)
 
 
 def square_root(covariance: Floats) -> Floats:
     """A root of covariance matrices that may be singular. Scaling first keeps the small variances' digits."""
     scale = np.sqrt(np.abs(np.diagonal(covariance, axis1=-2, axis2=-1)))[..., None]
     scale = np.where(scale > 0, scale, 1)
-    values, vectors = np.linalg.eigh(covariance / scale / scale.mT)
+    is_long = covariance.shape[-1] > LONG_DECOMPOSITION
+    values, vectors = call_stoppably(np.linalg.eigh, covariance / scale / scale.mT, is_long=is_long)
     return scale * vectors * np.sqrt(np.maximum(values, 0))[..., None, :]

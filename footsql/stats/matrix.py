@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from footsql.stats.blocks import Floats, Summary
+from footsql.stats.stopping import checkpoint
 
 _TILE = 256  # rows
 _WIDE = 64  # columns from which it pays to look for a diagonal block
+_AT_ONCE = 4e9  # multiplications in one call of BLAS, which nothing can interrupt
 
 
 @dataclass(frozen=True)
@@ -50,20 +52,36 @@ class Matrix:
     def quadratic(self, root: Floats) -> Floats:
         """The diagonal of X R R' X'."""
         if self.sparse is None:
-            return np.square(root.mT @ self.dense).sum(axis=1)
+            return np.square(multiply(root.mT, self.dense)).sum(axis=1)
         step = max(1, 2**22 // root.shape[2])  # a few rows at a time, as X R is dense
         squares = np.empty(self.dense.shape[2])
         for start in range(0, len(squares), step):
+            checkpoint()
             rows = slice(start, start + step)
             product = self.sparse[rows] @ root[0, : self.split] + self.dense[0, :, rows].T @ root[0, self.split :]
             squares[rows] = np.vecdot(product, product)
         return squares[None]
 
 
+def multiply(left: Floats, right: Floats) -> Floats:
+    """`left @ right` for each group. A large product is made in tiles, so that it can be cancelled."""
+    (groups, rows, inner), columns = left.shape, right.shape[2]
+    if rows * inner * columns <= _AT_ONCE:
+        return left @ right
+    product = np.empty((groups, rows, columns))
+    side = int((_AT_ONCE / inner) ** 0.5) + 1
+    for top in range(0, rows, side):
+        for first in range(0, columns, side):
+            checkpoint()
+            down, across = slice(top, top + side), slice(first, first + side)
+            product[:, down, across] = left[:, down] @ right[:, :, across]
+    return product
+
+
 def _products(left: Floats, right: Floats) -> Floats:
     """A B' for each group. NumPy's `@` holds the GIL when its result is small, which would idle the other threads."""
-    if len(left) > 1:
-        return left @ right.mT
+    if len(left) > 1 or left.size * right.shape[1] > _AT_ONCE:
+        return multiply(left, right.mT)
     if right.shape[1] == 1 or not 0 < left.shape[1] < _WIDE or left.shape[2] % _TILE:
         return np.dot(left[0], right[0].T)[None]
     # In tiles the result is not small, and BLAS has quicker kernels for them.
@@ -107,6 +125,7 @@ def _fill_root(gram: Floats, floor: Floats, root: Floats) -> None:
     size = gram.shape[1]
     free = min(size, 1)  # the leading columns that are orthogonal to each other, as one factor's levels are
     if size > _WIDE:
+        checkpoint()
         first_entries = (gram != 0).any(axis=0).argmax(axis=1)
         linked = (first_entries < np.arange(size)) & (diagonal(gram) != 0).any(axis=0)
         free = int(linked.argmax()) if linked.any() else size
@@ -122,10 +141,10 @@ def _fill_root(gram: Floats, floor: Floats, root: Floats) -> None:
         regression = solved * scale[:, :, None]
     else:
         _fill_root(gram[:, head, head], floor[:, head], root[:, head, head])
-        solved = root[:, head, head].mT @ gram[:, head, tail]
-        regression = root[:, head, head] @ solved
-    _fill_root(gram[:, tail, tail] - solved.mT @ solved, floor[:, tail], root[:, tail, tail])
-    root[:, head, tail] = -regression @ root[:, tail, tail]
+        solved = multiply(root[:, head, head].mT, gram[:, head, tail])
+        regression = multiply(root[:, head, head], solved)
+    _fill_root(gram[:, tail, tail] - multiply(solved.mT, solved), floor[:, tail], root[:, tail, tail])
+    root[:, head, tail] = multiply(-regression, root[:, tail, tail])
 
 
 def apply_inverse(root: Floats, vector: Floats) -> Floats:

@@ -10,6 +10,7 @@ from footsql.engine import Engine, Source
 from footsql.errors import ModelError
 from footsql.formula.terms import Formula
 from footsql.formula.variables import Binder
+from footsql.models import footprint
 from footsql.models.frame import Frame
 from footsql.models.registry import table_function
 from footsql.models.results import rows_query
@@ -154,6 +155,8 @@ def _is_nested(engine: Engine, small: _Candidate, large: _Candidate) -> bool:
         replace(term, variables=shifted(term.variables), all_levels=shifted(term.all_levels)) for term in inner.terms
     ]
     both = Formula(outer.response, [*outer.variables, *inner.variables], [*outer.terms, *terms], outer.offsets)
-    data = next(Training(engine, Frame(engine, large.rows, Spec(both, large.model.design.spec.weights))).batches()).data
-    rank = find_coordinates(data, np.zeros(len(data.is_sparse))).kept.sum()
+    training = Training(engine, Frame(engine, large.rows, Spec(both, large.model.design.spec.weights)))
+    with footprint.of_fit(training, "blocks"):
+        data = next(training.batches()).data
+        rank = find_coordinates(data, np.zeros(len(data.is_sparse))).kept.sum()
     return bool(rank == large.model.n - large.total("df_residual"))

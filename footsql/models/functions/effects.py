@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from footsql.engine import Engine, Source
+from footsql.models import footprint
 from footsql.models.columns import SPARSE_FROM
 from footsql.models.fitting import Estimates
 from footsql.models.frame import Frame
@@ -17,6 +18,7 @@ from footsql.sql.quoting import identifier, literal
 from footsql.stats.blocks import Floats
 from footsql.stats.families import FAMILIES
 from footsql.stats.influence import average_prediction, variance_inflation
+from footsql.stats.stopping import checkpoint
 
 _RATIOS = {"logit": "odds ratio", "log": "rate ratio"}
 Averages = dict[int, Floats]  # by group: the mean prediction, and then its gradient by the coefficients
@@ -27,10 +29,12 @@ def effects(engine: Engine, model: Model) -> str:
     """One row a coefficient, and one for each column that enters only through other terms, as x does in log(x)."""
     from scipy.special import stdtrit
 
+    engine.keep(footprint.of_saved(model.design))
     estimates = model.estimates("effects")
     source = model.training_rows()
     found: dict[tuple[int, str], list[float]] = {}
     for group, name, change in _Changes(engine, estimates, source, model).all():
+        checkpoint()
         fit = estimates.fits[group]
         assert fit is not None
         error = np.nan if fit.covariance_root is None else float(np.linalg.norm(change[1:] @ fit.covariance_root))
@@ -42,7 +46,8 @@ def effects(engine: Engine, model: Model) -> str:
 
     inflation = np.full(len(estimates.values), np.nan)
     if model.design.spec.formula.intercept and model.recipe.kind.takes == "blocks" and not model.options.get("ridge"):
-        for groups, solution, _ in model.refit(source).training.solutions:
+        refitted = model.refit(source)
+        for groups, solution, _ in refitted.training.solutions:
             for group, values in zip(groups, variance_inflation(solution)):
                 if estimates.fits[group]:
                     inflation[estimates.starts[group] : estimates.starts[group + 1]] = values
@@ -125,7 +130,8 @@ class _Changes:
         if frame.rows < self.rows:  # the change left a term's domain, as at sqrt(0)
             return {}
         averages: Averages = {}
-        for batch in Training(self.engine, frame, self.estimates.design).batches():
+        training = Training(self.engine, frame, self.estimates.design)
+        for batch in training.batches():
             fits = [self.estimates.fits[group] for group in batch.groups]
             beta = np.array(
                 [list(fit.coefficients.values()) if fit else np.zeros(len(batch.data.is_sparse)) for fit in fits]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from footsql.engine import Engine, Source
-from footsql.errors import ModelError
+from footsql.errors import ModelError, counted
 from footsql.formula.variables import Binder
 from footsql.models.frame import Frame
 from footsql.models.functions.sources import ALIAS, check_columns
@@ -16,9 +16,12 @@ from footsql.models.spec import row_hash
 from footsql.models.training import Training
 from footsql.stats.blocks import Floats, Ints
 from footsql.stats.influence import influence
+from footsql.stats.memory import Claim
+from footsql.stats.stopping import checkpoint
 
 _MEASURES = ("std_residual", "leverage", "cooks_distance", "normal_quantile")
 _SHAPIRO_ROWS = range(3, 5001)
+_BYTES_A_ROW = 160  # the measures, as they are found, sorted and handed to DuckDB
 
 
 @table_function
@@ -31,6 +34,7 @@ def residuals(engine: Engine, model: Model) -> str:
     rows["normal_quantile"] = np.full(len(rows["group"]), np.nan)
     ranked = rows["std_residual"] if np.isfinite(rows["std_residual"]).any() else rows["pearson"]
     for members in _members(rows["group"], np.isfinite(ranked), np.argsort(ranked, kind="stable")):
+        checkpoint()
         rows["normal_quantile"][members] = _normal_quantiles(len(members))
     measures = rows_query(engine, {}, {"group": rows["group"], **{name: rows[name] for name in _MEASURES}})
     fitted = f"{model.macro()}({ALIAS})"
@@ -63,6 +67,7 @@ def residual_tests(engine: Engine, model: Model, *, order_by: str | None = None,
         order = engine.query(f'SELECT "footsql row" FROM ({numbered}) ORDER BY {keys}').fetchnumpy()["footsql row"]
     found: list[tuple[Any, ...]] = []
     for members in _members(rows["group"], np.isfinite(rows["pearson"]), order):
+        checkpoint()
         values, key = rows["pearson"][members], model.design.keys[rows["group"][members[0]]]
         if len(values) <= lags + 1 or not values.std() > 0 or model.metrics[key].get("sigma") == 0:
             continue
@@ -85,9 +90,10 @@ def _by_row(engine: Engine, model: Model) -> tuple[Source, dict[str, Any]]:
     source = model.training_rows()
     # The solver's own state is the exact way to leverage, and fitting again is quicker than storing it.
     is_solver = model.recipe.kind.takes == "blocks"
-    training = (
-        model.refit(source).training if is_solver else Training(engine, Frame(engine, source, spec, numbered=True))
-    )
+    fitted = model.refit(source) if is_solver else None
+    training = fitted.training if fitted else Training(engine, Frame(engine, source, spec, numbered=True))
+    cause = f"There are measures for each of {counted(training.frame.read, 'row')}: fit the model on fewer"
+    engine.keep(Claim(_BYTES_A_ROW * training.frame.read, cause))
     rows = {name: np.full(training.frame.read, np.nan) for name in ("pearson", *_MEASURES[:-1])}
     rows["group"] = groups = np.full(training.frame.read, -1)
     groups[training.frame.positions()] = training.group_of_row

@@ -12,13 +12,18 @@ from footsql.models.fit import Fit
 from footsql.models.lookups import total
 from footsql.models.registry import model_type
 from footsql.sql.quoting import literal
+from footsql.stats.blocks import Floats
 from footsql.stats.families import FAMILIES
+from footsql.stats.memory import Claim
 from footsql.stats.scores import scores
+from footsql.stats.stopping import call_stoppably, checkpoint
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MAX_TREES, MAX_DEPTH = 5_000, 8
+_LONG_CELLS, _LONG_STEPS = 1e7, 5e8  # from these, binning the rows or predicting them takes over a second
+_BYTES_A_NODE = 700  # in XGBoost, in its JSON and in the macro
 _OBJECTIVES = {
     "logistic": ("reg:logistic", "logit"),
     "poisson": ("count:poisson", "log"),
@@ -39,7 +44,7 @@ def boosted(
 ) -> Fit:
     """Gradient-boosted trees. The family is 'logistic' for a yes-or-no response, and otherwise 'ols'."""
     try:
-        import xgboost
+        import xgboost  # noqa: F401
     except ImportError as error:
         raise ModelError('boosted() needs XGBoost. In the footsql folder, run: pip install ".[boosted]"') from error
 
@@ -57,23 +62,38 @@ def boosted(
     if features.shape[1] == 0:
         raise ModelError("boosted() needs at least one term.")
 
-    rows = xgboost.DMatrix(features.to_numpy(np.float32), y.to_numpy(), weight=weights)
     settings = {"objective": objective, "max_depth": depth, "eta": learning_rate, "base_score": mean}
-    booster = xgboost.train(settings, rows, trees)
     columns = [x.attrs["sql"][name] for name in features]
-    forest = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
-    eta = f"({literal(float(FAMILIES[link].eta(mean)))} + {_forest_sql(forest, depth, columns)})"
-    gains: dict[str, Any] = booster.get_score(importance_type="total_gain")
+    is_long = features.size > _LONG_CELLS or len(y) * trees * depth > _LONG_STEPS
+    with Claim(_BYTES_A_NODE * trees * 2 ** (depth + 1), "The trees are large: lower trees or depth"):
+        rows = (features.to_numpy(np.float32), y.to_numpy(), weights)
+        forest, gains, predicted = call_stoppably(_grow, *rows, settings, trees, is_long=is_long)
+        eta = f"({literal(float(FAMILIES[link].eta(mean)))} + {_forest_sql(forest, depth, columns)})"
     shares = {
         f"gain_share[{name}]": gains.get(f"f{i}", 0) / (sum(gains.values()) or 1) for i, name in enumerate(features)
     }
     return Fit(
         dict.fromkeys(features, np.nan),
-        scores(y.to_numpy(), booster.predict(rows).astype(float), link) | shares,
+        scores(y.to_numpy(), predicted, link) | shares,
         link=link,
         sql=f"CASE WHEN NOT isnan({total(columns)}) THEN {INVERSE_LINKS[link].format(eta)} END",
         notes=["Trees have no coefficients, and fit their training rows too well. Judge them by cross_validate()."],
     )
+
+
+def _grow(
+    x: Floats, y: Floats, weights: Floats | None, settings: dict[str, Any], trees: int
+) -> tuple[list[dict[str, Any]], dict[str, Any], Floats]:
+    """The trees, each column's gain, and the predictions."""
+    import xgboost
+
+    rows = xgboost.DMatrix(x, y, weight=weights)
+    booster = xgboost.Booster(settings, [rows])
+    for number in range(trees):
+        checkpoint()
+        booster.update(rows, number)
+    forest = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
+    return forest, booster.get_score(importance_type="total_gain"), booster.predict(rows).astype(float)
 
 
 def _forest_sql(forest: list[dict[str, Any]], depth: int, columns: list[str]) -> str:
@@ -84,6 +104,7 @@ def _forest_sql(forest: list[dict[str, Any]], depth: int, columns: list[str]) ->
     leaves = 2**depth
 
     def fields(tree: dict[str, Any], node: int, number: int) -> Iterator[str]:
+        checkpoint()
         value = float(np.float32(tree["split_conditions"][node]))
         if number >= leaves:
             yield f"v{number}: {value!r}"

@@ -9,10 +9,13 @@ from footsql.errors import ModelError, counted
 from footsql.models.types.inference import aliased_note
 from footsql.stats.blocks import Data, Floats
 from footsql.stats.families import Family
+from footsql.stats.matrix import multiply
 from footsql.stats.solver import solve
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_LONG_CELLS, _LONG_PRODUCTS = 5e6, 5e8  # from these, one decomposition of the columns may take a second
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,11 @@ class Orthonormal:
 
     def coefficients(self, beta: Floats) -> dict[str, float]:
         return dict(zip(self.names, np.where(self.back.any(axis=1), self.back @ beta, np.nan)))
+
+    @property
+    def is_large(self) -> bool:
+        """Whether one step of a library's fit may take too long to wait for after a cancel."""
+        return self.columns.size > _LONG_CELLS or self.columns.size * self.columns.shape[1] > _LONG_PRODUCTS
 
     @property
     def notes(self) -> list[str]:
@@ -41,5 +49,5 @@ def orthonormal(x: "pd.DataFrame") -> Orthonormal:
         raise ModelError(
             f"{counted(len(x), 'row')} are too few for {counted(x.shape[1], 'term')}. Use more rows or fewer terms."
         )
-    columns = solution.coordinates.matrix(data.blocks[0]()).dense[0].T @ root[0]
+    columns = multiply(solution.coordinates.matrix(data.blocks[0]()).dense.mT, root)[0]
     return Orthonormal(columns, solution.restore(root)[0], list(x.columns))

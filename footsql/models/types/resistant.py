@@ -1,6 +1,7 @@
 """Straight-line fits that resist outliers, through statsmodels."""
 
 import warnings
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,26 +11,47 @@ from footsql.models.fit import Fit
 from footsql.models.registry import model_type
 from footsql.models.types.matrices import Orthonormal, orthonormal
 from footsql.stats.blocks import Floats
+from footsql.stats.covariance import LONG_DECOMPOSITION
+from footsql.stats.memory import Claim
+from footsql.stats.stopping import call_stoppably, checkpoint
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_MAX_STEPS = 1000
+_LONG_PROGRAMME = 200_000  # entries, from which a linear programme may take a second
+_BYTES_AN_ENTRY = 250  # in its solver
+
+
+class _StepLimit(int):
+    """statsmodels' quantile loop takes no callback, but it compares its count with this at each step."""
+
+    def __gt__(self, steps: int) -> bool:
+        checkpoint()
+        return int(self) > steps
 
 
 @model_type
 def quantile_regression(x: "pd.DataFrame", y: "pd.Series", *, quantile: float = 0.5) -> Fit:
     """A quantile of the response, by default its median: R's `quantreg::rq`."""
-    from statsmodels.regression.quantile_regression import QuantReg
-
     if not 0 < quantile < 1:
         raise ModelError("quantile must lie between 0 and 1, such as 0.9.")
     basis, values = orthonormal(x), y.to_numpy()
     scale = (values.std() or 1) / 1000  # statsmodels' tolerances are absolute
-    with warnings.catch_warnings(action="ignore"):  # its iterations may stop short, and `_exact` finishes them
-        result = QuantReg(values / scale, basis.columns).fit(quantile)
-    beta = _exact(basis.columns, values / scale, quantile, result.params) * scale
+    rough, covariance = call_stoppably(_rough, basis.columns, values / scale, quantile, is_long=basis.is_large)
+    beta = _exact(basis.columns, values / scale, quantile, rough) * scale
     residuals = values - basis.columns @ beta
     loss = np.mean(residuals * (quantile - (residuals < 0)))
-    return _fit(basis, beta, result.cov_params() * scale**2, residuals, {"pinball_loss": loss})
+    return _fit(basis, beta, covariance * scale**2, residuals, {"pinball_loss": loss})
+
+
+def _rough(x: Floats, y: Floats, quantile: float) -> tuple[Floats, Floats]:
+    """Estimates that are nearly right, and their covariance."""
+    from statsmodels.regression.quantile_regression import QuantReg
+
+    with warnings.catch_warnings(action="ignore"):  # its iterations may stop short, and `_exact` finishes them
+        result = QuantReg(y, x).fit(quantile, max_iter=_StepLimit(_MAX_STEPS))
+    return result.params, result.cov_params()
 
 
 def _exact(x: Floats, y: Floats, quantile: float, start: Floats) -> Floats:
@@ -40,7 +62,12 @@ def _exact(x: Floats, y: Floats, quantile: float, start: Floats) -> Floats:
     free = np.abs(rough) <= np.quantile(np.abs(rough), min(1, 50 * x.shape[1] / len(y)))
     while True:
         fixed = (~free * (quantile - (rough < 0))) @ x
-        answer = linprog(-y[free], A_eq=x[free].T, b_eq=-fixed, bounds=(quantile - 1, quantile))
+        programme = partial(linprog, -y[free], A_eq=x[free].T, b_eq=-fixed, bounds=(quantile - 1, quantile))
+        entries = free.sum() * (x.shape[1] + 3)  # a row's cost and bounds count too
+        with Claim(
+            _BYTES_AN_ENTRY * entries, "The exact solution is a large linear programme: use fewer rows or terms"
+        ):
+            answer = call_stoppably(programme, is_long=entries > _LONG_PROGRAMME)
         if answer.success and (~free * rough * (y + x @ answer.eqlin.marginals) >= 0).all():
             return -answer.eqlin.marginals
         if free.all():
@@ -51,28 +78,46 @@ def _exact(x: Floats, y: Floats, quantile: float, start: Floats) -> Floats:
 @model_type
 def robust_regression(x: "pd.DataFrame", y: "pd.Series") -> Fit:
     """Least squares in which far rows count for less, by Huber's weights: R's `MASS::rlm`."""
+    basis, values = orthonormal(x), y.to_numpy()
+    beta, covariance, scale = call_stoppably(_huber, basis.columns, values, is_long=basis.is_large)
+    return _fit(basis, beta, covariance, values - basis.columns @ beta, {"scale": scale})
+
+
+def _huber(x: Floats, y: Floats) -> tuple[Floats, Floats, float]:
+    """The estimates, their covariance and the scale."""
     from statsmodels.robust.robust_linear_model import RLM
 
+    class Frugal(RLM):
+        def _update_history(self, step: Any, *others: Any) -> Any:
+            if isinstance(step, dict):  # it refers to itself, so each step's copy of the rows would pile up
+                step.pop("model", None)
+            return super()._update_history(step, *others)
+
     def spread(_: Any, residuals: Floats) -> float:
+        checkpoint()
         return float(np.median(np.abs(residuals)) / 0.6745)  # R's constant
 
-    basis, values = orthonormal(x), y.to_numpy()
-    steps, size = 1000, values.std()
+    size = y.std()
     with warnings.catch_warnings(action="ignore"):  # of a zero scale, which is checked below
-        result = RLM(values, basis.columns).fit(steps, 1e-11 * size, scale_est=spread, conv="coefs")
-    if not result.scale > 1e-9 * size or result.fit_history["iteration"] >= steps:
+        result = Frugal(y, x).fit(_MAX_STEPS, 1e-11 * size, scale_est=spread, conv="coefs")
+    if not result.scale > 1e-9 * size or result.fit_history["iteration"] >= _MAX_STEPS:
         raise ModelError("Over half of the rows lie on one line, so there is no scale to judge outliers by. Use ols().")
-    return _fit(basis, result.params, result.cov_params(), result.resid, {"scale": result.scale})
+    return result.params, result.cov_params(), result.scale
+
+
+def _root(back: Floats, covariance: Floats) -> Floats | None:
+    is_known = np.isfinite(covariance).all() and np.linalg.eigvalsh(covariance).min() > 0
+    return back @ np.linalg.cholesky(covariance) if is_known else None
 
 
 def _fit(basis: Orthonormal, beta: Floats, covariance: Floats, residuals: Floats, metrics: dict[str, Any]) -> Fit:
     df = len(residuals) - len(beta)
-    is_known = np.isfinite(covariance).all() and np.linalg.eigvalsh(covariance).min() > 0
+    root = call_stoppably(_root, basis.back, covariance, is_long=len(beta) > LONG_DECOMPOSITION)
     return Fit(
         basis.coefficients(beta),
         {"df_residual": df, "rmse": np.sqrt(np.mean(np.square(residuals))), **metrics},
-        covariance_root=basis.back @ np.linalg.cholesky(covariance) if is_known else None,
+        covariance_root=root,
         df=df,
         link="identity",
-        notes=basis.notes + ["Too many residuals are equal to estimate standard errors."] * (not is_known),
+        notes=basis.notes + ["Too many residuals are equal to estimate standard errors."] * (root is None),
     )
