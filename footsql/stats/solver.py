@@ -42,11 +42,15 @@ class Solution:
         return np.where(self.kept, self.restore(self.beta[:, :, None])[:, :, 0], np.nan)
 
     @cached_property
+    def drift(self) -> Floats:
+        """How far each column moved a row's linear predictor in the last step, at most."""
+        return np.abs(self.restore(self.last_step[:, :, None])[:, :, 0]) * self.coordinates.extent
+
+    @cached_property
     def runaway(self) -> Bools:
         """After a failure, the terms to blame: those that were still moving, or had grown past all meaning."""
-        moved = np.abs(self.restore(self.last_step[:, :, None])[:, :, 0]) * self.coordinates.extent
         grown = np.abs(self.coefficients) * self.coordinates.extent > 100
-        blamed = moved > 1e-3 * moved.max(axis=1, keepdims=True)
+        blamed = self.drift > 1e-3 * self.drift.max(axis=1, keepdims=True)
         return np.where(blamed[:, self.data.intercept :].any(axis=1, keepdims=True), blamed, grown)
 
     def restore(self, values: Floats) -> Floats:

@@ -8,11 +8,14 @@ from footsql.errors import ModelError, counted
 from footsql.models.fit import Fit
 from footsql.models.frame import key
 from footsql.models.training import Batch, Training
+from footsql.models.types.separation import Remedy, find_remedies
+from footsql.sql.quoting import literal
 from footsql.stats.blocks import Bools, Floats
 from footsql.stats.covariance import ROBUST_KINDS, clustered_root, robust_root
 from footsql.stats.measures import Metrics, measure
 from footsql.stats.ranks import RANKED_ROWS
 from footsql.stats.solver import Solution
+from footsql.stats.stopping import checkpoint
 
 _OVERDISPERSED = 1.5
 _FEW_CLUSTERS = 20
@@ -50,7 +53,9 @@ class Inference:
         rows = np.column_stack(list(metrics.values())).tolist()
         is_plain = solution.kept.all(axis=1) & ~solution.failed & (errors > 0).all(axis=1)
         design, penalised = self.training.design, self.penalty(batch) > 0
+        remedies = find_remedies(self.training, batch, solution) if solution.failed.any() else {}
         for member, group in enumerate(batch.groups.tolist()):
+            checkpoint()
             if member == 0 or design.levels:
                 names = design.names(group)
                 shrunk = {name for name, is_shrunk in zip(names, penalised) if is_shrunk}
@@ -64,7 +69,7 @@ class Inference:
                 link=solution.family.link,
             )
             fit.notes = list(self._notes(fit, bool(is_quasi[member]), bool(is_plain[member])))
-            yield group, (None if is_plain[member] else _failure(solution, member, names)) or fit
+            yield group, (None if is_plain[member] else _failure(solution, member, names, remedies.get(group))) or fit
 
     def _settle_quasi(self, solution: Solution, metrics: Metrics) -> Bools:
         """Which groups estimate their dispersion. The metrics that then have no meaning are blanked."""
@@ -126,16 +131,21 @@ def listed(names: Sequence[str], most: int = 6) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def _failure(solution: Solution, member: int, names: list[str]) -> str | None:
+def _failure(solution: Solution, member: int, names: list[str], remedy: Remedy | None) -> str | None:
     rows, rank = int(solution.data.counts[member]), int(solution.kept[member].sum())
     if rows <= rank < len(names) and not solution.coordinates.ridge.any():
         return f"{counted(rows, 'row')} cannot determine {len(names):,} coefficients. Use more rows or fewer terms."
     if not solution.failed[member]:
         return None
-    moving = [name for name, blamed in zip(names, solution.runaway[member]) if blamed and name != "(Intercept)"]
-    if not moving:
-        return "The fit does not converge. If the response never varies, there is nothing to estimate: check the query."
+    if remedy is None:
+        fix = " Otherwise raise ridge." if solution.coordinates.ridge.any() else ""
+        return (
+            "The fit does not converge. If the response never varies, there is nothing to estimate: check the query."
+            + fix
+        )
+    moving = [name for name, is_blamed in zip(names, remedy.columns) if is_blamed]
+    options = f"ridge := {remedy.ridge:.12g}, ridge_terms := {literal(remedy.ridge_terms)}"
     return (
         f"Separation: no finite estimate exists for {listed(moving)}, as some rows are predicted perfectly (such as a "
-        "level that never scores). Add ridge := 1, merge rare levels, or drop the term."
+        f"level that never scores). Fit with {options}, merge rare levels, or drop the term."
     )
