@@ -19,7 +19,7 @@ _ACKNOWLEDGEMENTS = (["Count"], ["Success"])
 
 def run(engine: Engine, statement: Statement, params: Parameters) -> Result:
     engine.reset()
-    with plain_errors(statement):
+    with plain_errors(statement), engine.interruptible():
         if ours := model_statement(statement.text):
             return _run_ours(engine, statement, model_statement(inline(statement.text, params)) or ours)
         text = statement.text

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -67,7 +68,7 @@ class Equation:
     def __init__(self, engine: Engine, estimates: "Estimates", place: Callable[[str], str] = "({})".format) -> None:
         self.estimates, self.design, self.fits = estimates, estimates.design, estimates.fits
         fitted = np.array([fit is not None for fit in self.fits])
-        self.lookups = lambda: Lookups(engine, self.design, fitted, place)
+        self.lookups = partial(Lookups, engine, self.design, fitted, place)
         self.inverse_link = INVERSE_LINKS.get(estimates.first.link or "", "")
 
     @property

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from footsql.engine import Engine, Source
-from footsql.errors import ModelError, suggest
+from footsql.errors import ModelError, OutOfMemory, suggest
 from footsql.models import staleness
 from footsql.models.design import Design
 from footsql.models.fit import Fit
@@ -149,6 +149,8 @@ class Model:
         try:
             rows = held(self.engine, self.source())
             changed = staleness.compare(self, rows)
+        except OutOfMemory:  # no fault of the query
+            raise
         except staleness.QUERY_FAULTS as error:
             broken = staleness.broken(self, error)
             raise ModelError(f"Model '{self.label}' is {broken}. {broken.fix(self.name)}.", about=self.name) from error

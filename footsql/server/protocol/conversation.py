@@ -5,7 +5,7 @@ import struct
 from collections.abc import Callable
 
 from footsql.database.failures import plain_errors
-from footsql.errors import Error, counted
+from footsql.errors import Error, OutOfMemory, counted
 from footsql.server.failures import CANCELLED, OUT_OF_MEMORY, Fatal, ServerError, sqlstate, unsupported
 from footsql.server.protocol.messages import Fields, Gone, Wire, malformed, text
 from footsql.server.session.commands import describe, execute, is_plain_query
@@ -78,7 +78,7 @@ class Conversation:
     def _explain(self, state: str, message: str) -> tuple[str, str]:
         if reason := self._session.clock.reason:
             return CANCELLED, reason
-        if state == OUT_OF_MEMORY:
+        if state == OUT_OF_MEMORY and not message.startswith(OutOfMemory.PREFIX):  # a fit names its own cause
             memory = self._session.limits.memory
             return state, f"The statement needs more than the server's {memory} of memory. Ask for less at a time."
         return state, message

@@ -159,6 +159,8 @@ class Session:
                 del self.portals[name]
         self.free_connection()
         self.transaction.end(commit)
+        if not self.portals:
+            self.db.engine.reset()  # an idle client must not hold the memory of its last statement
 
     def sync(self) -> None:
         """Commit what was sent outside BEGIN."""
