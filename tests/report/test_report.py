@@ -86,15 +86,19 @@ def test_a_plug_in_type_is_reported_even_when_it_is_not_loaded(db, page):
     assert pictures == ["Y by x"] and "There is no residuals picture" in text
 
 
-def test_a_stale_model_keeps_what_needs_no_rows(db, page):
-    db.sql("""
+@pytest.mark.parametrize(
+    ("change", "status", "fix"),
+    [("DELETE FROM t WHERE x = 1", "stale", "REFRESH MODEL m"), ("DROP TABLE t", "broken", "replace the model")],
+)
+def test_a_stale_model_keeps_what_needs_no_rows(db, page, change, status, fix):
+    db.sql(f"""
         CREATE TABLE t AS SELECT i AS x, 3 * i + i % 2 AS y FROM range(30) r(i);
         CREATE MODEL m USING ols('y ~ x') AS FROM t;
-        DROP TABLE t""")
+        {change}""")
     text, pictures = page(db)
-    assert "This model is stale" in text and "a rise of 3.0 in y" in text
+    assert f"This model is {status}" in text and "a rise of 3.0 in y" in text
     assert pictures == ["Coefficients"]
-    with pytest.raises(footsql.Error, match="REFRESH MODEL m"):
+    with pytest.raises(footsql.Error, match=fix):
         footsql.report.plot(db, "fit", "m")
 
 
