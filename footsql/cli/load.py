@@ -27,7 +27,7 @@ def _report(action: Callable[["Database"], list[Load]]) -> None:
 
 @click.group()
 def load() -> None:
-    """Load files. A FILE may also be a folder, a pattern or a URL."""
+    """Load files. A FILE may also be a folder, a pattern, a URL, or - for standard input."""
 
 
 @load.command()
@@ -73,9 +73,16 @@ def players(files: tuple[str, ...], league: str | None, season: str | None) -> N
 @load.command()
 @click.argument("name")
 @_files
-def table(name: str, files: tuple[str, ...]) -> None:
-    """Load any other CSV or Parquet file into the table NAME."""
-    _report(lambda db: db.load_table(name, *files))
+@click.option("--key", metavar="A,B", help="Add or update rows by these columns.")
+@click.option("--append", is_flag=True, help="Add every row, even one that the table already has.")
+@click.option("--replace", is_flag=True, help="Make the table these files alone.")
+def table(name: str, files: tuple[str, ...], key: str | None, append: bool, replace: bool) -> None:
+    """Load any other CSV or Parquet file into the table NAME.
+
+    A file that holds all the rows of an earlier one takes its place, and one that shares none is added.
+    Any other needs one of the options.
+    """
+    _report(lambda db: db.load_table(name, *files, key=key, append=append, replace=replace))
 
 
 @click.command()

@@ -3,7 +3,7 @@
 They return one `Load` a file. If some files are bad, the others are loaded and then a `LoadError` names the bad ones.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from footsql.database.failures import plain_errors
@@ -44,21 +44,30 @@ class Loading:
         with plain_errors():
             return load_players(self.engine, files, league, season)
 
-    def load_table(self, name: str, *files: Any) -> list["Load"]:
-        """Load any CSV or Parquet files into a table of their own."""
+    def load_table(
+        self,
+        name: str,
+        *files: Any,
+        key: str | Sequence[str] | None = None,
+        append: bool = False,
+        replace: bool = False,
+    ) -> list["Load"]:
+        """Load any CSV or Parquet files into a table of their own.
+
+        A file that shares only some rows with an earlier one needs `key` (the columns to add or update by), `append`
+        or `replace`.
+        """
         from footsql.load.loader import load_table
 
         with plain_errors():
-            return load_table(self.engine, name, files)
+            return load_table(self.engine, name, files, key, append, replace)
 
     def fetch(self, league: str, *seasons: str, base_url: str | None = None) -> list["Load"]:
         """Download seasons from football-data.co.uk, or from a mirror at `base_url`, and load them."""
-        from footsql.load.fetching import addresses
-        from footsql.load.loader import labels_of
+        from footsql.load.loader import fetch
 
         with plain_errors():
-            code = labels_of(self.engine).league_code(league)
-        return self.load_seasons(addresses(code, seasons, base_url))
+            return fetch(self.engine, league, seasons, base_url)
 
     def unload(self, load_id: int) -> str:
         """Take one load back, as if it had never been made, and say what it was."""

@@ -1,10 +1,11 @@
-"""The addresses of football-data.co.uk's files."""
+"""The addresses of football-data.co.uk's files, and whether a download is the file that was asked for."""
 
 import os
 from collections.abc import Sequence
 
 from footsql.errors import LoadError, suggest
 from footsql.load.labels import KNOWN_LEAGUES, MAIN_LEAGUES, OTHER_LEAGUES, season_option
+from footsql.load.reading import Reading
 
 _SITE = "https://www.football-data.co.uk"
 
@@ -23,6 +24,15 @@ def addresses(league: str, seasons: Sequence[str], base_url: str | None) -> list
     if not seasons:
         raise LoadError(f"Name one or more seasons of {league}, such as 2021-22.")
     return [f"{site}/mmz4281/{_folder(season)}/{league}.csv" for season in seasons]
+
+
+def check_league(reading: Reading, league: str) -> None:
+    """Refuse another league's file. A server may answer for a missing file with one whose name is close."""
+    if others := sorted(set(reading.rows["league"].unique().to_pylist()) - {league}):
+        raise LoadError(
+            f"It holds matches of {', '.join(others[:5])}, not of {league}. Check the season and the address, "
+            "or give the address to `load seasons` to take the file as it is."
+        )
 
 
 def _folder(text: str) -> str:

@@ -3,6 +3,7 @@
 import glob
 import gzip
 import os
+import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -17,15 +18,17 @@ from footsql.load.download import download
 
 MAX_BYTES = 1_000_000_000
 TIMEOUT_SECONDS = 30
+_STANDARD_INPUT = "standard input"
 _SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".parquet")
 
 
 @dataclass(frozen=True, eq=False)
 class File:
-    """A path, a URL or a DataFrame."""
+    """A path, a URL, a DataFrame or standard input."""
 
     name: str
     frame: pd.DataFrame | None = None
+    piped: bytes | None = None
 
     @property
     def is_url(self) -> bool:
@@ -34,7 +37,8 @@ class File:
     @property
     def origin(self) -> str:
         """The name that the load is recorded under, which does not depend on the working folder."""
-        return self.name if self.is_url or self.frame is not None else str(Path(self.name).absolute())
+        is_path = not self.is_url and self.frame is None and self.piped is None
+        return str(Path(self.name).absolute()) if is_path else self.name
 
     def size(self) -> int:
         return os.path.getsize(self.name) if os.path.isfile(self.name) else 0  # noqa: PTH113, PTH202 (never raise)
@@ -45,7 +49,7 @@ class File:
             levels = [name for name in self.frame.index.names if name and name not in self.frame.columns]
             return self.frame.reset_index(levels) if levels else self.frame  # a named index is data
         try:
-            data = download(self.name, MAX_BYTES, TIMEOUT_SECONDS) if self.is_url else _read(Path(self.name))
+            data = self._bytes()
             if data.startswith(b"\x1f\x8b"):
                 data = gzip.GzipFile(fileobj=pa.BufferReader(data)).read(MAX_BYTES + 1)
             _check_size(len(data))
@@ -59,6 +63,11 @@ class File:
             raise LoadError(f"It cannot be read: {getattr(error, 'strerror', None) or error}.") from error
         return data
 
+    def _bytes(self) -> bytes:
+        if self.piped is not None:
+            return self.piped
+        return download(self.name, MAX_BYTES, TIMEOUT_SECONDS) if self.is_url else _read(Path(self.name))
+
 
 def find_files(sources: Iterable[Any]) -> Iterator[File]:
     """Yield a file for each path, URL or DataFrame, and for each file in a folder or matched by a pattern."""
@@ -69,6 +78,8 @@ def find_files(sources: Iterable[Any]) -> Iterator[File]:
             yield from find_files(source)
         elif not isinstance(source, str | os.PathLike) or not (name := os.fspath(source)):
             raise LoadError(f"Cannot load {source!r:.60}. Give a path, a folder, a pattern, a URL or a DataFrame.")
+        elif name == "-":
+            yield File(_STANDARD_INPUT, piped=sys.stdin.buffer.read(MAX_BYTES + 1))
         elif File(name).is_url:
             yield File(name)
         else:

@@ -11,23 +11,27 @@ from itertools import groupby
 import pyarrow as pa
 
 from footsql.engine import Engine
+from footsql.load.corrections import is_corrected
 from footsql.load.fixtures import Appearance, Schedule, learn_names
 from footsql.load.labels import KNOWN_LEAGUES
+from footsql.load.match_ids import MATCHES
 from footsql.load.providers import PROVIDERS
+from footsql.load.row_ids import SHOTS
 from footsql.load.sheet import key
 
 _COMPLETE = 0.6  # a provider with less than this share of another's shots in a match holds only a part of it
-_LINKED = {
+LINKED = {
     "match_id": pa.int64(), "league": pa.string(), "season": pa.string(), "match_date": pa.date32(),
     "team": pa.string(), "opponent": pa.string(), "is_preferred": pa.bool_(),
 }  # fmt: skip
 
 Known = dict[str | None, list[Appearance]]  # by league
+Alias = tuple[str, str, str | None]
 
 
 @dataclass
 class _Side:
-    """One team's shots in one of a provider's matches. The fields in `_LINKED` start as the file has them."""
+    """One team's shots in one of a provider's matches. The fields in `LINKED` start as the file has them."""
 
     provider: str
     provider_match_id: str | None
@@ -43,6 +47,7 @@ class _Side:
     match_date: date | None
     team: str | None
     opponent: str | None
+    corrected_match_id: int | None  # where the user has put all of its shots
     is_preferred: bool = True
 
 
@@ -52,13 +57,29 @@ def link(engine: Engine) -> None:
         WHERE a.alias = b.alias AND a.team = b.team AND a.league IS NOT DISTINCT FROM b.league;
         DELETE FROM footsql_meta.learned_aliases;
     """)
-    sides = _sides(engine)
-    if not sides:
+    if not engine.execute("FROM shots LIMIT 1"):
         return
-    aliases = engine.execute("SELECT alias, team, league FROM team_aliases ORDER BY league NULLS FIRST, alias, team")
-    in_matches = _known_matches(engine, sides)
+    links, learned = find_links(engine)
+    SHOTS.update(engine, links, list(LINKED))
+    rows = sorted(learned, key=str)
+    aliases = engine.register(pa.table({str(i): pa.array([row[i] for row in rows], pa.string()) for i in range(3)}))
+    for table in ("team_aliases", "footsql_meta.learned_aliases"):
+        engine.execute(f"INSERT INTO {table} (alias, team, league) FROM {aliases}")
+
+
+def find_links(engine: Engine) -> tuple[str, set[Alias]]:
+    """Return a subquery with each shot's linked columns, and the aliases that were learned."""
+    sides = _sides(engine)
+    aliases = engine.execute("""
+        SELECT alias, team, league FROM team_aliases EXCEPT FROM footsql_meta.learned_aliases
+        ORDER BY league NULLS FIRST, alias, team
+    """)
+    in_matches = _known_matches(engine, sides, "matches")
+    # A match whose name or date the user has corrected keeps the shots that agree with its file.
+    corrected = f"SEMI JOIN {MATCHES.corrected} USING (match_id)"
+    before_correction = _known_matches(engine, sides, f"(FROM {MATCHES.loaded} {corrected})")
     in_shots: Known = defaultdict(list)  # matches that only other providers' shots tell of
-    learned: set[tuple[str, str, str | None]] = set()
+    learned: set[Alias] = set()
     for (_, stated), members in groupby(sides, lambda side: (side.provider, side.league)):
         engine.progress("Linking shots to matches")
         group = list(members)
@@ -66,6 +87,10 @@ def link(engine: Engine) -> None:
         league = stated if stated in KNOWN_LEAGUES or stated in in_matches else None
         given = {key(alias): team for alias, team, where in aliases if league is None or where in (league, None)}
         left = _link_group(group, _schedule(in_matches, league), given)
+        if before_correction:
+            unlinked = _link_group(left, _schedule(before_correction, league), {})
+            _follow_corrections(engine, [side for side in left if side.match_id != side.provider_match_key])
+            left = unlinked
         left = _link_group(left, _schedule(in_shots, stated), {})
         in_shots[stated] += _appearances(_join_copies(left))
         learned |= {
@@ -75,16 +100,17 @@ def link(engine: Engine) -> None:
         }
     _join_conversions(sides)
     _prefer(sides)
-    _store(engine, sides, learned)
+    return _links(engine, sides), learned
 
 
 def _sides(engine: Engine) -> list[_Side]:
-    rows = engine.execute("""
+    rows = engine.execute(f"""
         SELECT min(provider), min(provider_match_id), provider_match_key, provider_team, bool_or(is_home), count(*),
                count(*) FILTER (is_goal AND NOT is_shootout), [min(player_id), max(player_id)],
                provider_match_key, min(provider_league), min(provider_season), min(provider_date),
-               provider_team, min(provider_opponent)
-        FROM shots
+               provider_team, min(provider_opponent),
+               if(bool_and({is_corrected("match_id")}) AND min(match_id) = max(match_id), min(match_id), NULL)
+        FROM shots LEFT JOIN {SHOTS.corrected} USING (shot_id)
         WHERE provider_match_key IS NOT NULL AND coalesce(provider_team, provider_match_id) IS NOT NULL
         GROUP BY provider_match_key, provider_team
         ORDER BY list_position(?, min(provider)), min(provider_league), provider_match_key, provider_team
@@ -92,13 +118,13 @@ def _sides(engine: Engine) -> list[_Side]:
     return [_Side(*row) for row in rows]
 
 
-def _known_matches(engine: Engine, sides: list[_Side]) -> Known:
+def _known_matches(engine: Engine, sides: list[_Side], matches: str) -> Known:
     days = sorted({side.match_date for side in sides if side.match_date})
-    rows = engine.execute("""
+    rows = engine.execute(f"""
         SELECT match_id, league, season, match_date, home_team, away_team, true, home_goals, away_goals
-        FROM matches
+        FROM {matches}
         WHERE home_team IS NOT NULL AND away_team IS NOT NULL AND (league, season) IN (
-            SELECT league, season FROM matches
+            SELECT league, season FROM {matches}
             WHERE season IN (SELECT unnest($1::VARCHAR[])) OR match_date IN (SELECT unnest($2::DATE[]))
         )
         ORDER BY match_id
@@ -134,6 +160,23 @@ def _link_group(group: list[_Side], schedule: Schedule, given: dict[str, str]) -
                 is_first = key(side.team) == key(known.team)
                 side.team, side.opponent = (known.team, known.opponent) if is_first else (known.opponent, known.team)
     return [side for side in group if side.provider_match_key not in found]
+
+
+def _follow_corrections(engine: Engine, sides: list[_Side]) -> None:
+    """Give sides that were linked to a match as its file has it that match's corrected date and names."""
+    rows = engine.execute(
+        f"""
+        SELECT match_id, loaded.home_team, shown.league, shown.season, shown.match_date,
+               shown.home_team, shown.away_team
+        FROM matches shown JOIN {MATCHES.loaded} loaded USING (match_id) WHERE list_contains(?::BIGINT[], match_id)
+        """,
+        [[side.match_id for side in sides]],
+    )
+    matches = {match_id: match for match_id, *match in rows}
+    for side in sides:
+        loaded_home, side.league, side.season, side.match_date, home, away = matches[side.match_id]
+        if side.team:
+            side.team, side.opponent = (home, away) if side.team == loaded_home else (away, home)
 
 
 def _appearances(group: list[_Side]) -> list[Appearance]:
@@ -181,7 +224,7 @@ def _join_conversions(sides: list[_Side]) -> None:
 def _prefer(sides: list[_Side]) -> None:
     matches: dict[int, list[_Side]] = defaultdict(list)
     for side in sides:
-        matches[side.match_id].append(side)
+        matches[side.corrected_match_id or side.match_id].append(side)
     for rivals in matches.values():
         # One provider can hold a team's shots twice, from a file with ids and from one without.
         fullest = {(side.provider, side.team): side for side in sorted(rivals, key=lambda side: side.shots)}
@@ -194,17 +237,12 @@ def _prefer(sides: list[_Side]) -> None:
             side.is_preferred = kept is not None and kept.provider_match_key == side.provider_match_key
 
 
-def _store(engine: Engine, sides: list[_Side], learned: set[tuple[str, str, str | None]]) -> None:
-    types = {"provider_match_key": pa.int64(), "provider_team": pa.string(), **_LINKED}
+def _links(engine: Engine, sides: list[_Side]) -> str:
+    types = {"provider_match_key": pa.int64(), "provider_team": pa.string(), **LINKED}
     links = pa.table({name: pa.array([getattr(side, name) for side in sides], types[name]) for name in types})
-    engine.execute(f"""
-        UPDATE shots SET {", ".join(f"{name} = new.{name}" for name in _LINKED)}
-        FROM {engine.register(links)} new
-        WHERE shots.provider_match_key = new.provider_match_key
-          AND shots.provider_team IS NOT DISTINCT FROM new.provider_team
-          AND ({" OR ".join(f"shots.{name} IS DISTINCT FROM new.{name}" for name in _LINKED)})
-    """)
-    rows = sorted(learned, key=str)
-    aliases = engine.register(pa.table({str(i): pa.array([row[i] for row in rows], pa.string()) for i in range(3)}))
-    for table in ("team_aliases", "footsql_meta.learned_aliases"):
-        engine.execute(f"INSERT INTO {table} FROM {aliases}")
+    return f"""(
+        SELECT shot_id, {", ".join(f"new.{name}" for name in LINKED)}
+        FROM shots JOIN {engine.register(links)} new
+          ON shots.provider_match_key = new.provider_match_key
+         AND shots.provider_team IS NOT DISTINCT FROM new.provider_team
+    )"""

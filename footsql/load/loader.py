@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain, count
@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from footsql.engine import Engine
 from footsql.errors import LoadError, counted
+from footsql.load.fetching import addresses, check_league
 from footsql.load.files import File, find_files
 from footsql.load.grid import Grid, read_grid
 from footsql.load.labels import Labels, season_option
@@ -35,6 +36,18 @@ def load_seasons(engine: Engine, sources: Iterable[Any], league: str | None, sea
     return _run(engine, _job("seasons", "matches", labels), sources, partial(read_seasons, labels=labels))
 
 
+def fetch(engine: Engine, league: str, seasons: Sequence[str], base_url: str | None) -> list[Load]:
+    labels = labels_of(engine)
+    code = labels.league_code(league)
+
+    def read(grid: Grid) -> Reading:
+        reading = read_seasons(grid, labels)
+        check_league(reading, code)
+        return reading
+
+    return _run(engine, _job("seasons", "matches", labels), addresses(code, seasons, base_url), read)
+
+
 def load_players(engine: Engine, sources: Iterable[Any], league: str | None, season: str | None) -> list[Load]:
     labels = labels_of(engine, league, season)
     return _run(engine, _job("players", "player_seasons", labels), sources, partial(read_players, labels=labels))
@@ -55,8 +68,22 @@ def load_shots(
     return _run(engine, job, sources, partial(read_shots, labels=labels, provider=named, renamed=renamed))
 
 
-def load_table(engine: Engine, name: str, sources: Iterable[Any]) -> list[Load]:
-    return _run(engine, Job("table", name, {}), sources, read_table)
+def load_table(
+    engine: Engine,
+    name: str,
+    sources: Iterable[Any],
+    key: str | Sequence[str] | None = None,
+    append: bool = False,
+    replace: bool = False,
+) -> list[Load]:
+    columns = [column.strip() for column in (key.split(",") if isinstance(key, str) else key or [])]
+    if key is not None and not (columns and all(columns)):
+        raise LoadError("Name the columns of the key, such as --key match_id,team.")
+    chosen = {"key": columns, "append": append, "replace": replace}
+    options = {option: value for option, value in chosen.items() if value}
+    if len(options) > 1:
+        raise LoadError("Give only one of --key, --append and --replace.")
+    return _run(engine, Job("table", name, options), sources, read_table)
 
 
 def labels_of(engine: Engine, league: str | None = None, season: str | None = None) -> Labels:
@@ -95,7 +122,7 @@ def _run(engine: Engine, job: Job, sources: Iterable[Any], read: Callable[[Grid]
     try:
         for batch in map(readings, _batches(files)):
             if first := next(batch, None):
-                loads += store(engine, job, chain([first], batch), refusals)
+                loads += store(engine, job, chain([first], batch), refusals, loads)
                 engine.reset()  # lets go of the rows
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -4,7 +4,8 @@ import pyarrow as pa
 
 from footsql.engine import Engine
 from footsql.load.labels import MAIN_LEAGUES
-from footsql.load.ledger import Ledger, hashed, scratch
+from footsql.load.ledger import Ledger, hashed
+from footsql.load.scratch import scratch
 from footsql.sql.quoting import literal
 
 # A result outranks any fixture list, and closing odds outrank opening odds. Among equals the later load wins.
@@ -18,6 +19,16 @@ _ROUND_ROBINS = sorted(league for league in MAIN_LEAGUES if not league.startswit
 _SAME_TEAMS = "old.league = new.league AND " + " AND ".join(
     f"lower(old.{team}) = lower(new.{team})" for team in ("home_team", "away_team")
 )
+OWN_ID = hashed("concat_ws('|', league, match_date, lower(home_team), lower(away_team))", 52)
+# A corrected match is known both as its files have it and as the user does, since a later file may follow either.
+_KNOWN_BY = "match_id, league, season, match_date, home_team, away_team, home_goals, away_goals"
+_KNOWN = f"""(
+    SELECT {_KNOWN_BY}, false AS is_users FROM {MATCHES.loaded}
+    UNION ALL
+    SELECT {_KNOWN_BY}, true FROM matches
+    WHERE match_id IN (SELECT match_id FROM {MATCHES.corrected})
+       OR match_id NOT IN (SELECT match_id FROM {MATCHES.loaded})
+)"""
 
 
 def respell_teams(engine: Engine, rows: pa.Table) -> pa.Table:
@@ -32,17 +43,18 @@ def respell_teams(engine: Engine, rows: pa.Table) -> pa.Table:
 
 
 def match_ids(engine: Engine, rows: str) -> pa.ChunkedArray:
-    own_id = hashed("concat_ws('|', league, match_date, lower(home_team), lower(away_team))", 52)
     looked_up = f"""
-        SELECT new.* EXCLUDE (load_id), old.match_id, first_day, last_day
+        SELECT new.* EXCLUDE (load_id), first_day, last_day,
+               row_number() OVER (PARTITION BY old.match_id ORDER BY is_users, row_index) = 1 AS is_first_to_ask,
+               if(is_first_to_ask, old.match_id, NULL) AS match_id, is_users
         FROM (
             SELECT row_index, load_id, league, season, match_date, home_team, away_team, home_goals, away_goals,
-                   {own_id} AS own_id
+                   {OWN_ID} AS own_id
             FROM {rows}
         ) new
         JOIN (SELECT load_id, min(match_date) AS first_day, max(match_date) AS last_day FROM {rows} GROUP BY ALL)
         USING (load_id)
-        LEFT JOIN matches old ON {_SAME_TEAMS} AND old.match_date = new.match_date
+        LEFT JOIN {_KNOWN} old ON {_SAME_TEAMS} AND old.match_date = new.match_date
     """
     with scratch(engine, "footsql_found", looked_up):
         # A new match's own id is taken only where another fixture has moved away from its date.
@@ -53,7 +65,10 @@ def match_ids(engine: Engine, rows: str) -> pa.ChunkedArray:
             FROM footsql_found found
             LEFT JOIN {engine.register(_moved(engine))} moved USING (row_index)
             LEFT JOIN matches taken ON taken.match_id = own_id
-            QUALIFY row_number() OVER (PARTITION BY row_index ORDER BY found.match_id) = 1
+            QUALIFY row_number() OVER (
+                PARTITION BY row_index
+                ORDER BY found.match_id IS NULL, is_users, found.match_id
+            ) = 1
             ORDER BY row_index
         """)
         return ids.to_arrow_table().column(0)
@@ -70,7 +85,7 @@ def _moved(engine: Engine) -> pa.Table:
                    old.home_goals IS NOT NULL AS was_played,
                    new.home_goals IS NOT NULL AS is_played,
                    old.home_goals = new.home_goals AND old.away_goals = new.away_goals AS same_score
-            FROM footsql_found new JOIN matches old ON {_SAME_TEAMS}
+            FROM footsql_found new JOIN {_KNOWN} old ON {_SAME_TEAMS}
             WHERE new.match_id IS NULL
               AND old.match_id NOT IN (SELECT match_id FROM footsql_found WHERE match_id IS NOT NULL)
         )
@@ -80,6 +95,12 @@ def _moved(engine: Engine) -> pa.Table:
             ELSE same_season AND (league IN {literal(_ROUND_ROBINS)} OR abs(days_later) <= 60 OR would_be_listed)
         END
         ORDER BY abs(days_later), row_index, match_id
+    """)
+    # A match that was renamed before corrections were recorded still has the id that its file's names give.
+    candidates += engine.execute(f"""
+        SELECT row_index, own_id FROM footsql_found new JOIN {MATCHES.loaded} old ON old.match_id = own_id
+        WHERE new.match_id IS NULL AND is_inherited AND ({_SAME_TEAMS}) IS NOT TRUE
+          AND own_id NOT IN (SELECT match_id FROM footsql_found WHERE match_id IS NOT NULL)
     """)
     pairs: dict[int, int] = {}
     taken: set[int] = set()

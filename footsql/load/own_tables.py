@@ -1,77 +1,55 @@
-"""The tables that `load table` makes. Each is its loads' rows put together, so any load can be taken back."""
+"""The tables that `load table` makes. Each is built from its loads' rows, so any load can be taken back."""
 
-import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+import duckdb
 
 from footsql.engine import Engine
 from footsql.errors import LoadError, counted
-from footsql.load.reading import Reading
-from footsql.sql.quoting import identifier, literal
+from footsql.load import records
+from footsql.load.reading import Job, Reading
+from footsql.load.report import Load
+from footsql.load.table_design import Design
+from footsql.load.table_draft import Draft, Mismatch, Step
+from footsql.load.table_rows import Rows, described, fold
+from footsql.sql.quoting import identifier
 
 _LOADS_OF = "footsql_meta.table_loads JOIN loads USING (load_id) WHERE lower(target) = lower(?)"
 
 
-class Mismatch(LoadError):
-    """A file does not fit the table. Nothing of it has been written."""
+def store(engine: Engine, job: Job, readings: Iterable[Reading], refusals: list[str], done: list[Load]) -> list[Load]:
+    _check_table(engine, job.table)
+    design, draft = Design(engine, job.table), Draft(engine)
+    for step in _steps(engine, job.table):
+        draft.apply(step)
+    before = list(draft.steps)
+    loads: list[Load] = []
+    for reading in readings:
+        engine.progress(f"Storing {reading.file}")
+        so_far = [load.load_id for load in done + loads]
+        if repeated := _repeated(engine, job, reading, draft, so_far):
+            loads.append(records.repeat(job, reading, repeated))
+            continue
+        # Of several files, the first replaces the table and the others join it.
+        method = next((name for name in ("key", "append", "replace") if name in job.options), "compare")
+        method = "compare" if method == "replace" and so_far else method
+        try:
+            loads.append(_add(engine, job, reading, method, draft, design))
+        except Mismatch as error:
+            refusals.append(f"{reading.file}: {error.message}")
+    if list(draft.steps) != before:
+        _build(engine, design, draft, "Nothing was loaded. To update rows by their key, give --key.")
+    draft.close()
+    return loads
 
 
-def check_table(engine: Engine, name: str) -> None:
-    """Refuse a name that is not free, and a table whose edits a rebuild would lose."""
-    if not name.strip() or "\0" in name:
-        raise LoadError("Give the table a name, such as passes.")
-    loads = engine.execute(f"SELECT load_id, fingerprint FROM {_LOADS_OF}", [name])
+def take_back(engine: Engine, name: str, load_id: int) -> None:
+    """Remove a load, and judge the later ones again without it."""
     if not _exists(engine, name):
-        for load_id, _ in loads:  # the user has dropped it
-            _discard(engine, load_id)
-            forget_load(engine, load_id)
-    elif not loads:
-        raise LoadError(f"The name '{name}' belongs to a table or view that `load table` did not make. Choose another.")
-    elif loads[0][1] != _fingerprint(engine, name):
-        raise LoadError(
-            f"The table '{name}' has been edited since it was loaded, and this would lose the edits. "
-            "Load under another name, or drop the table first."
-        )
-
-
-def add_rows(engine: Engine, name: str, load_id: int, reading: Reading) -> tuple[int, int, int] | None:
-    """Return how many rows were added, changed and unchanged, or None if the table already holds this file."""
-    size, current = len(reading.rows), f"{_LOADS_OF} AND replaced_by IS NULL"
-    if engine.execute(f"FROM {current} AND digest = ?", [name, reading.digest]):
-        return None
-    rows = engine.register(reading.rows)
-    types = {column: kind for column, kind, *_ in engine.execute(f"DESCRIBE {rows}")}
-    _check_types(engine, name, reading, types)
-    engine.execute(f"CREATE TABLE footsql_meta.rows_{load_id} AS FROM {rows}")
-    engine.execute(
-        f"INSERT INTO footsql_meta.table_rows SELECT {load_id}, {_row_hash(types)}, count(*) FROM {rows} GROUP BY 2"
-    )
-    overlaps = engine.execute(
-        f"""
-        SELECT load_id, file = ? AND file <> 'DataFrame' AS same_path, added + changed + unchanged, coalesce(in_both, 0)
-        FROM (FROM {current}) LEFT JOIN (
-            SELECT old.load_id, sum(least(old.copies, new.copies)) AS in_both
-            FROM footsql_meta.table_rows old JOIN footsql_meta.table_rows new USING (row_hash)
-            WHERE new.load_id = {load_id} GROUP BY ALL
-        ) USING (load_id)
-        WHERE same_path OR in_both > 0 ORDER BY load_id
-        """,
-        [reading.origin, name],
-    )
-    shared, gone = 0, 0
-    for earlier, same_path, its_size, in_both in overlaps:
-        if same_path or 2 * in_both > its_size:
-            engine.execute("UPDATE footsql_meta.table_loads SET replaced_by = ? WHERE load_id = ?", [load_id, earlier])
-            reading.notes.append(f"As a newer copy, it replaces the {counted(its_size, 'row')} of load {earlier}.")
-            shared, gone = min(size, shared + in_both), gone + its_size - in_both
-        else:
-            reading.notes.append(f"Load {earlier} also has {counted(in_both, 'row')} of it. Both copies were kept.")
-    engine.execute("INSERT INTO footsql_meta.table_loads (load_id) VALUES (?)", [load_id])
-    changed = min(gone, size - shared)
-    return size - shared - changed, changed, shared
-
-
-def take_back_rows(engine: Engine, name: str, load_id: int) -> None:
-    if _exists(engine, name):
-        check_table(engine, name)
+        _discard(engine, load_id)
+        return
+    _check_table(engine, name)
     engine.execute(
         """
         UPDATE footsql_meta.table_loads
@@ -80,26 +58,135 @@ def take_back_rows(engine: Engine, name: str, load_id: int) -> None:
         [load_id],
     )
     _discard(engine, load_id)
-    if _exists(engine, name):
-        rebuild(engine, name)
+    draft = Draft(engine)
+    for step in _steps(engine, name):
+        if step.load_id > load_id and step.method != "inherited":
+            step.replaces = []
+            try:
+                _check_types(engine, name, step, draft)
+                draft.judge(step)
+            except Mismatch as error:
+                raise LoadError(
+                    f"Without load {load_id}, load {step.load_id} would not fit the table. "
+                    f"Unload {step.load_id} first, and load its file again afterwards. {error.message}"
+                ) from error
+            _record_replaced(engine, step)
+        draft.apply(step)
+    _build(engine, Design(engine, name), draft, "Nothing was taken back.")
+    draft.close()
 
 
-def rebuild(engine: Engine, name: str) -> None:
-    loads = engine.execute(f"SELECT load_id FROM {_LOADS_OF} AND replaced_by IS NULL ORDER BY load_id", [name])
-    if not loads:
-        engine.execute(f"DROP TABLE main.{identifier(name)}")
+def _check_table(engine: Engine, name: str) -> None:
+    """Refuse a name that is not free, and a table whose edits a rebuild would lose."""
+    if not name.strip() or "\0" in name:
+        raise LoadError("Give the table a name, such as passes.")
+    loads = engine.execute(f"SELECT load_id, fingerprint FROM {_LOADS_OF}", [name])
+    if not _exists(engine, name):
+        for load_id, _ in loads:  # the user has dropped it
+            _discard(engine, load_id)
+            records.forget(engine, load_id)
         return
-    parts = " UNION ALL BY NAME ".join(f"FROM footsql_meta.rows_{load_id}" for (load_id,) in loads)
-    engine.execute(f"CREATE OR REPLACE TABLE main.{identifier(name)} AS {parts}")
+    known = loads or engine.execute("FROM footsql_meta.emptied_tables WHERE name = lower(?)", [name])
+    if not known:
+        raise LoadError(f"The name '{name}' belongs to a table or view that `load table` did not make. Choose another.")
+    if known[0][1] != _fingerprint(engine, name):
+        raise LoadError(
+            f"The table '{name}' has been edited since it was loaded, and this would lose the edits. "
+            "Load under another name, or drop the table first."
+        )
+
+
+def _steps(engine: Engine, name: str) -> list[Step]:
+    loads = engine.execute(
+        f"SELECT load_id, method, key_columns, defaulted_columns, replaced_by FROM {_LOADS_OF} ORDER BY load_id", [name]
+    )
+    replaced = defaultdict(list)
+    for load_id, *_, replaced_by in loads:
+        replaced[replaced_by].append(load_id)
+    return [
+        Step(load_id, method, key or [], _stored_rows(engine, load_id, defaulted or []), replaced[load_id])
+        for load_id, method, key, defaulted, _ in loads
+    ]
+
+
+def _stored_rows(engine: Engine, load_id: int, defaulted: list[str]) -> Rows:
+    return described(engine, f"FROM footsql_meta.rows_{load_id}", defaulted)
+
+
+def _repeated(engine: Engine, job: Job, reading: Reading, draft: Draft, so_far: list[int]) -> int | None:
+    """Return the earlier load of this file. --replace brings an old file back, as the table is to be that file."""
+    found = engine.execute(f"SELECT load_id FROM {_LOADS_OF} AND digest = ? ORDER BY 1", [job.table, reading.digest])
+    earlier = [load_id for (load_id,) in found]
+    if "replace" in job.options:
+        earlier = [load_id for load_id in earlier if load_id in so_far or [load_id] == list(draft.steps)]
+    return max(earlier, default=None)
+
+
+def _add(engine: Engine, job: Job, reading: Reading, method: str, draft: Draft, design: Design) -> Load:
+    (load_id,) = records.new_ids(engine, 1)
+    present = set(map(fold, reading.rows.column_names))
+    defaulted = [column for column in design.columns.values() if column.default and fold(column.name) not in present]
+    defaults = "".join(f", CAST({c.default} AS {c.sql_type}) AS {identifier(c.name)}" for c in defaulted)
     engine.execute(
-        f"UPDATE footsql_meta.table_loads SET fingerprint = ? WHERE load_id IN (SELECT load_id FROM {_LOADS_OF})",
-        [_fingerprint(engine, name), name],
+        f"CREATE TABLE footsql_meta.rows_{load_id} AS SELECT *{defaults} FROM {engine.register(reading.rows)}"
+    )
+    names = [fold(column.name) for column in defaulted]
+    step = Step(
+        load_id, method, [fold(name) for name in job.options.get("key", [])], _stored_rows(engine, load_id, names)
+    )
+    hashes = f"SELECT {load_id}, {step.rows.row_hash()}, count(*) FROM {step.rows} GROUP BY 2"
+    engine.execute(f"INSERT INTO footsql_meta.table_rows {hashes}")
+    try:
+        notes = reading.notes + _check_types(engine, job.table, step, draft)
+        counts = draft.judge(step)
+    except Mismatch:
+        _discard(engine, load_id)
+        raise
+    if method == "replace" and step.replaces:
+        ((size,),) = engine.execute(f"SELECT count(*) FROM ({draft.query()})")
+        notes.append(f"It replaces the table's {counted(size, 'row')}. Unloading it brings them back.")
+    else:
+        notes += [f"It holds all the rows of load {earlier}, and replaces it." for earlier in step.replaces]
+    draft.apply(step)
+    engine.execute(
+        "INSERT INTO footsql_meta.table_loads (load_id, method, key_columns, defaulted_columns) VALUES (?, ?, ?, ?)",
+        [load_id, method, step.key, names],
+    )
+    _record_replaced(engine, step)
+    load = Load(load_id, reading.file, job.table, *counts, len(reading.problems), notes)
+    records.record(engine, job, [(load, reading)])
+    return load
+
+
+def _record_replaced(engine: Engine, step: Step) -> None:
+    engine.execute(
+        """
+        UPDATE footsql_meta.table_loads SET replaced_by = if(list_contains($2::INTEGER[], load_id), $1, NULL)
+        WHERE replaced_by = $1 OR list_contains($2::INTEGER[], load_id)
+        """,
+        [step.load_id, step.replaces],
     )
 
 
-def forget_load(engine: Engine, load_id: int) -> None:
-    for table in ("loads", "load_problems"):
-        engine.execute(f"DELETE FROM {table} WHERE load_id = ?", [load_id])
+def _build(engine: Engine, design: Design, draft: Draft, advice: str) -> None:
+    name, table = design.name, f"main.{identifier(design.name)}"
+    engine.execute("DELETE FROM footsql_meta.emptied_tables WHERE name = lower(?)", [name])
+    if draft.steps:
+        try:
+            design.build(engine, draft.query())
+        except duckdb.ConstraintException as error:
+            raise LoadError(f"The rows would break a constraint of '{name}'. {advice} ({error})") from error
+        engine.execute(
+            f"UPDATE footsql_meta.table_loads SET fingerprint = ? WHERE load_id IN (SELECT load_id FROM {_LOADS_OF})",
+            [_fingerprint(engine, name), name],
+        )
+    elif design.is_plain:
+        engine.execute(f"DROP TABLE {table}")
+    else:
+        engine.execute(f"DELETE FROM {table}")
+        engine.execute(
+            "INSERT INTO footsql_meta.emptied_tables VALUES (lower(?), ?)", [name, _fingerprint(engine, name)]
+        )
 
 
 def _discard(engine: Engine, load_id: int) -> None:
@@ -126,46 +213,20 @@ def _fingerprint(engine: Engine, name: str) -> str:
     return repr([columns, engine.execute(f"SELECT count(*), sum(hash(*COLUMNS(*))) FROM {table}")])
 
 
-def _kind(sql_type: str) -> str:
-    if re.fullmatch(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(.*\)", sql_type):
-        return "numbers"
-    return "dates" if re.fullmatch(r"DATE|TIMESTAMP[\w ]*", sql_type) else sql_type
-
-
-def _row_hash(types: dict[str, str]) -> str:
-    """Return SQL that is the same for equal rows, whatever their columns' order, and whether 1 is written 1.0."""
-    cells = [
-        f"{literal(column.lower() + '=')} || {identifier(column)}{'::DOUBLE' * (_kind(kind) == 'numbers')}::VARCHAR"
-        for column, kind in sorted(types.items(), key=lambda item: item[0].lower())
-    ]
-    return f"md5_number_lower(concat_ws(chr(31), {', '.join(cells)}))"
-
-
-def _check_types(engine: Engine, name: str, reading: Reading, types: dict[str, str]) -> None:
-    """Refuse a file whose column cannot stand under another file's, before anything is written."""
-    ours = {
-        column.lower(): _kind(kind)
-        for column, kind in types.items()
-        if reading.rows[column].null_count < len(reading.rows)
-    }
-    theirs = engine.execute(
-        f"""
-        SELECT table_name, column_name, data_type FROM duckdb_columns()
-        WHERE schema_name = 'footsql_meta' AND table_name IN (
-            SELECT 'rows_' || load_id FROM {_LOADS_OF} AND replaced_by IS NULL AND (file <> ? OR file = 'DataFrame')
-        )
-        """,
-        [name, reading.origin],
-    )
-    for table, column, sql_type in theirs:
-        kinds = {_kind(sql_type), ours.get(column.lower(), _kind(sql_type))}
-        if len(kinds) > 1 and engine.execute(f"SELECT count({identifier(column)}) FROM footsql_meta.{table}")[0][0]:
-            if "VARCHAR" not in kinds:
+def _check_types(engine: Engine, name: str, step: Step, draft: Draft) -> list[str]:
+    """Refuse a file whose column cannot stand under another file's, and return notes on those that become text."""
+    if step.method == "replace":
+        return []
+    ours, filled = step.rows.kinds, step.rows.filled(engine)
+    notes = {}
+    for earlier in draft.steps.values():
+        differing = {column for column in filled if earlier.rows.kinds.get(column, ours[column]) != ours[column]}
+        for column in sorted(differing and differing & earlier.rows.filled(engine)):
+            theirs = earlier.rows.kinds[column]
+            if "VARCHAR" not in (ours[column], theirs):
                 raise Mismatch(
-                    f"Its column '{column}' holds {ours[column.lower()]}, but that of '{name}' holds "
-                    f"{_kind(sql_type)}. Make them agree, or load it under another name."
+                    f"Its column '{column}' holds {ours[column]}, but that of '{name}' holds {theirs}. "
+                    "Make them agree, give --replace, or load it under another name."
                 )
-            if (
-                note := f"The column '{column}' is text in some files, so it is text in the table."
-            ) not in reading.notes:
-                reading.notes.append(note)
+            notes[column] = f"The column '{column}' is text in some files, so it is text in the table."
+    return list(notes.values())

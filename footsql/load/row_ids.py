@@ -5,7 +5,8 @@ from itertools import count
 import pyarrow as pa
 
 from footsql.engine import Engine
-from footsql.load.ledger import Ledger, hashed, scratch
+from footsql.load.ledger import Ledger, hashed
+from footsql.load.scratch import scratch
 
 PLAYERS = Ledger("player_seasons", "player_season_id")
 SHOTS = Ledger(
@@ -18,8 +19,8 @@ SHOTS = Ledger(
         "match_date": "provider_date",
         "team": "provider_team",
         "opponent": "provider_opponent",
-        "seconds_since_last_shot": "NULL",
-        "goal_lead": "NULL",
+        "seconds_since_last_shot": "NULL::DOUBLE",
+        "goal_lead": "NULL::INTEGER",
         "is_preferred": "true",
     },
 )
@@ -107,7 +108,7 @@ def _family(engine: Engine, ledger: Ledger, rows: str, is_same: str) -> int:
     overlaps = engine.execute(f"""
         SELECT old.{ledger.id} % {_FAMILIES}, count(*) FILTER ({is_same}), max(added + changed + unchanged)
         FROM ({rows}) new
-        JOIN {ledger.table} old ON old.{ledger.id} // {_FAMILIES} = {hashed("identity", 53)}
+        JOIN {ledger.loaded} old ON old.{ledger.id} // {_FAMILIES} = {hashed("identity", 53)}
         JOIN loads USING (load_id)
         GROUP BY ALL ORDER BY 2 DESC
     """)

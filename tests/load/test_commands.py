@@ -1,5 +1,6 @@
 """The command line, and downloads from a server on this machine."""
 
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -20,6 +21,7 @@ def site():
                 finished.wait()
                 return
             pages = {"2122": SEASON, "2021": b"<html>Not here</html>", "1920": SEASON}
+            pages["1617"] = SEASON.replace(b"E0", b"EC")
             body = pages.get(self.path.removeprefix("/mmz4281/").removesuffix("/E0.csv"), b"")
             self.send_response(200 if body else 404)
             self.send_header("Content-Length", str(len(body) + 50 * ("1920" in self.path)))
@@ -48,6 +50,7 @@ def test_fetch_and_unload(run, site):
         ("E0", "2019-20", "cut short"),
         ("E0", "2018-19", "timed out"),
         ("E0", "2017-18", "404"),
+        ("E0", "2016-17", "matches of EC, not of E0"),
         ("E0", "2021", "Write 2021-22"),
         ("SP9", "2021-22", "no league"),
     ],
@@ -64,6 +67,16 @@ def test_a_bad_file_among_good_ones(run, write):
     assert done.returncode == 1
     assert "bad.csv: It is a web page" in done.stderr
     assert "1 added, 0 changed, 0 unchanged. 1 problem" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdin"])
+def test_standard_input_adds_up_and_takes_a_key(run, name):
+    if name != "-" and sys.platform == "win32":
+        pytest.skip("Windows has no /dev/stdin")
+    for week in ("id,n\n1,10\n", "id,n\n2,20\n"):
+        run("load", "table", "t", name, stdin=week)
+    assert "1 changed" in run("load", "table", "t", name, "--key", "id", stdin="id,n\n2,25\n").stderr
+    assert run("sql", "--format", "csv", "FROM t ORDER BY id").stdout.split() == ["id,n", "1,10", "2,25"]
 
 
 def test_a_clubs_own_columns(run, write):
