@@ -9,6 +9,7 @@ from footsql.stats.blocks import Block, Data, Floats, Ints, Summary
 from footsql.stats.coordinates import Coordinates
 from footsql.stats.families import Poisson
 from footsql.stats.solver import Solution, solve
+from footsql.stats.stopping import checkpoint
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class _SharedMatrix:
         from scipy.sparse import csr_array, vstack
 
         def sparse(columns: Ints, values: Floats, size: int) -> Any:
+            checkpoint()
             starts = np.arange(len(columns) + 1) * int(np.prod(columns.shape[1:]))
             return csr_array((values.ravel(), columns.ravel(), starts), shape=(len(columns), size))
 

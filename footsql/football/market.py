@@ -4,6 +4,7 @@ import numpy as np
 
 from footsql.football.scorelines import goal_chances, result_chances
 from footsql.stats.blocks import Floats
+from footsql.stats.stopping import checkpoint
 
 TYPICAL_RHO = -0.06
 _TYPICAL_RATES = (1.5, 1.15)
@@ -30,6 +31,7 @@ def implied_rates(result_odds: Floats, total_odds: Floats) -> Floats:
     has_total = ~np.isnan(over)
 
     def signature(logs: Floats) -> Floats:
+        checkpoint()
         guess = np.exp(logs)
         under = goal_chances(guess.sum(axis=1), 2 * _MOST_GOALS)[:3].sum(axis=0)
         return _signature(result_chances(guess, TYPICAL_RHO, _MOST_GOALS), np.where(has_total, 1 - under, np.nan))

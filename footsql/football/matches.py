@@ -8,6 +8,7 @@ import numpy as np
 
 from footsql.errors import ModelError, counted, suggest
 from footsql.stats.blocks import Bools, Floats, Ints
+from footsql.stats.stopping import checkpoint
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,6 +50,7 @@ class Matches:
 
     def take(self, chosen: Ints | Bools) -> "Matches":
         """Some of the matches, with only their own teams and leagues."""
+        checkpoint()
         part = replace(self, **{field.name: getattr(self, field.name)[chosen] for field in fields(self)[2:]})
         (teams, team), (leagues, league) = (np.unique(each, return_inverse=True) for each in (part.teams, part.league))
         team_names, league_names = [self.team_names[i] for i in teams], [self.league_names[i] for i in leagues]
@@ -78,11 +80,13 @@ def read_matches(rows: "pd.DataFrame") -> Matches:
         raise ModelError("match_date must be a date. Cast it in the query, as in match_date::DATE AS match_date.")
     place = np.flatnonzero(rows[["match_date", "home_team", "away_team"]].notna().all(axis=1))
     rows = rows.iloc[place]
+    checkpoint()
     league, season = (
         rows[name].astype("string").fillna("").to_numpy(object) if name in rows else np.full(len(rows), "", object)
         for name in ("league", "season")
     )
     teams, team_names = pd.factorize(rows[["home_team", "away_team"]].astype(str).to_numpy().ravel(), sort=True)
+    checkpoint()
     teams = teams.reshape(-1, 2)
     for team in teams[teams[:, 0] == teams[:, 1], 0]:
         raise ModelError(f"A row has '{team_names[team]}' as both teams. Correct it, or leave it out with WHERE.")
@@ -97,6 +101,7 @@ def read_matches(rows: "pd.DataFrame") -> Matches:
 
 def _numbers(rows: "pd.DataFrame", names: tuple[str, ...]) -> Floats:
     """Columns that go together. A row that lacks one of them has none."""
+    checkpoint()
     values = np.full((len(rows), len(names)), np.nan)
     for column, name in zip(values.T, names):
         try:

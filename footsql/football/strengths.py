@@ -17,6 +17,7 @@ from footsql.football.matches import Matches
 from footsql.football.prior import SIGNS, Columns, prior_rows
 from footsql.stats.blocks import Floats, Ints
 from footsql.stats.memory import Claim
+from footsql.stats.stopping import checkpoint
 
 MAX_TEAMS = 1500
 FORGOTTEN = 6  # evidence is dropped once it has faded to exp(-6)
@@ -53,6 +54,7 @@ def _fit(
     _, first, meeting = np.unique(keys, return_index=True, return_inverse=True)
     weights, goals = np.zeros(ages.shape), np.zeros((2, *ages.shape))
     for each in evidence:
+        checkpoint()
         weight = _faded(ages, each.decay) * (each.weight * ~np.isnan(each.rates[:, 0]))
         weights += weight
         goals += weight * np.nan_to_num(each.rates).T[:, None]
@@ -63,6 +65,7 @@ def _fit(
         for side, scored in enumerate(sides)
     ]
 
+    checkpoint()
     recency = _faded(ages, min(DECAY, *(each.decay for each in evidence)))
     places = matches.teams * columns.leagues + matches.league[:, None]
     size = columns.teams * columns.leagues

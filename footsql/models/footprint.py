@@ -50,7 +50,9 @@ def of_rows(frame: Frame) -> Claim:
         rows += frame.spool.size + 4 * _NUMBER * frame.read
     fix = "use fewer rows" if rows > design else "use fewer groups or levels"
     held = f"{counted(frame.rows, 'row')} in {counted(groups, 'group')}"
-    return Claim(rows + design, f"It holds {held}, with {counted(sum(levels.values()), 'level')}: {fix}")
+    if levels:
+        held += f", with {counted(sum(levels.values()), 'level')}"
+    return Claim(rows + design, f"It holds {held}: {fix}")
 
 
 def of_blocks(design: Design, counts: Ints) -> float:

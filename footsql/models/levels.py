@@ -11,6 +11,7 @@ from footsql.engine import Engine
 from footsql.errors import ModelError
 from footsql.formula.variables import INTEGERS, NUMBERS, Variable
 from footsql.stats.blocks import Ints
+from footsql.stats.stopping import checkpoint
 
 _BYTES_A_CODE = 120
 
@@ -56,9 +57,11 @@ class Encoder:
         """The labels of these codes in sorted order, and for every code its place among them, or -1."""
         values = list(self.codes)
         labels = [tuple(str(values[code]).split("\0")) for code in codes]
+        checkpoint()
         if any(len(label) != len(self.variables) for label in labels):
             raise ModelError(f"A value of {self.variables[0].label} holds a NUL character. Remove it in the query.")
         ranks = [_ranks(engine, variable, column) for variable, column in zip(self.variables, zip(*labels))]
+        checkpoint()
         order = np.lexsort(ranks[::-1]) if labels else np.empty(0, int)
         places = np.full(len(values) + 1, -1, np.int32)  # the last entry serves code -1
         places[codes[order]] = np.arange(len(order))
@@ -72,6 +75,7 @@ def _ranks(engine: Engine, variable: Variable, labels: Sequence[str]) -> list[in
     else:  # an ENUM sorts as it was declared, like a factor in R
         query = f"SELECT label FROM unnest(?) t(label) ORDER BY CAST(label AS {variable.type})"
         distinct = [label for (label,) in engine.execute(query, [distinct])]
+    checkpoint()
     rank = {label: index for index, label in enumerate(distinct)}
     return [rank[label] for label in labels]
 
@@ -84,6 +88,7 @@ def group_keys(variables: Sequence[Variable], groups: Sequence[Sequence[str]]) -
     members = [(text(each.label), each.type_id in {*NUMBERS, "boolean"}) for each in variables]
 
     def key(labels: Sequence[str]) -> str:
+        checkpoint()
         values = (label if bare and "inf" not in label else text(label) for (_, bare), label in zip(members, labels))
         return "{" + ",".join(f"{name}:{value}" for (name, _), value in zip(members, values)) + "}"
 

@@ -10,6 +10,7 @@ from footsql.engine import Engine
 from footsql.models.fit import Fit
 from footsql.models.fitting import CONFIDENCE, Fitted
 from footsql.stats.blocks import Floats
+from footsql.stats.stopping import checkpoint
 
 COEFFICIENT_COLUMNS = "group_key, term, estimate, std_error, statistic, p_value, conf_low, conf_high"
 
@@ -28,9 +29,12 @@ def coefficient_rows(engine: Engine, fitted: Fitted) -> str:
     fits, sizes = [fit for fit in fitted.fits if fit], np.diff(fitted.starts)
     terms = list(chain.from_iterable(fit.coefficients for fit in fits))
     estimate = fitted.values
+    checkpoint()
     error = np.where(np.isnan(estimate), np.nan, np.concatenate([std_errors(fit) for fit in fits]))
+    checkpoint()
     df = np.array([fit.df if fit else np.nan for fit in fitted.fits])
     margin = error * np.repeat(stdtrit(df, (1 + fitted.recipe.options.get("confidence", CONFIDENCE)) / 2), sizes)
+    checkpoint()
     statistic = estimate / np.where(error > 0, error, np.nan)
     if any(fit.shrunk for fit in fits):
         statistic[[term in fit.shrunk for fit in fits for term in fit.coefficients]] = np.nan
@@ -52,6 +56,7 @@ def root_rows(engine: Engine, fitted: Fitted) -> str:
     roots = [
         np.empty((len(fit.coefficients), 0)) if fit.covariance_root is None else fit.covariance_root for fit in fits
     ]
+    checkpoint()
     lengths = np.repeat([root.shape[1] for root in roots], [len(root) for root in roots])
     values = (
         np.concatenate([root.ravel() for root in roots]) if len(roots) > 1 else np.ascontiguousarray(roots[0]).ravel()
@@ -70,6 +75,7 @@ def diagnostic_rows(engine: Engine, fitted: Fitted) -> str:
     metrics = [fit.metrics if fit else {} for fit in fitted.fits]
     keys = np.repeat(np.array(fitted.design.keys, object), [len(each) for each in metrics])
     names = np.array(list(chain.from_iterable(metrics)), object)
+    checkpoint()
     values = np.fromiter(chain.from_iterable(each.values() for each in metrics), float)
     known = np.isfinite(values)
     return rows_query(engine, {"group_key": keys[known], "metric": names[known]}, {"value": values[known]})
@@ -82,6 +88,7 @@ def note_rows(engine: Engine, fitted: Fitted) -> str:
 
 def rows_query(engine: Engine, texts: dict[str, Any], numbers: dict[str, Any]) -> str:
     """A query over columns of text and then of numbers. None, NaN and infinities are NULL."""
+    checkpoint()
     arrays = {name: np.asarray(values, object) for name, values in texts.items()}
     for name, values in numbers.items():
         array = np.asarray(values)

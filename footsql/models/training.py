@@ -43,6 +43,7 @@ class Training:
         self.engine, self.frame, self.options = engine, frame, options or {}
         self._claim = footprint.of_rows(frame)
         self.design, self._places = survey(engine, frame) if design is None else (design, _places_in(design, frame))
+        checkpoint()
         self.solutions: list[tuple[Ints, Solution, Floats]] = []  # groups, solution, dispersion; for `residuals`
         self.counts, self.dropped = np.array([frame.rows]), np.array([frame.read - frame.rows])
         if frame.spec.groups:
@@ -136,9 +137,11 @@ class Training:
     @cached_property
     def _by_group(self) -> Chunk:
         """Whole columns, with the rows in order of group."""
+        checkpoint()
         chunks = list(self.frame.chunks())
         narrow = self.group_of_row.astype(np.min_scalar_type(len(self.counts)))  # NumPy radix-sorts 16 bits
         order, names = np.argsort(narrow, kind="stable"), [name for name in chunks[0] if name != GROUP]
+        checkpoint()
         with ThreadPoolExecutor(self.threads) as pool:
             return dict(zip(names, pool.map(lambda name: np.concatenate([c[name] for c in chunks]).take(order), names)))
 

@@ -115,7 +115,8 @@ def inverse_root(gram: Floats, floor: Floats) -> Floats:
     A column whose sum of squares, after the earlier columns, is no more than its `floor` is skipped: its row and
     column of U are zero. LAPACK has no such in-order skipping, and it is how R picks the collinear terms.
     """
-    root = np.zeros_like(gram)
+    checkpoint()
+    root = np.zeros(gram.shape)
     with np.errstate(all="ignore"):
         _fill_root(gram, floor, root)
     return root

@@ -36,8 +36,8 @@ except (footsql.Error, KeyboardInterrupt) as error:
 
 def stopped(rows, levels, call, how="interrupt"):
     statement = f"CREATE MODEL m USING {call} AS FROM t"
-    command = [sys.executable, "-c", STOPPED, ROWS.format(rows=rows, levels=levels), statement, how]
-    return subprocess.run(command, capture_output=True, text=True, timeout=40, check=True).stdout
+    command = [sys.executable, "-P", "-c", STOPPED, ROWS.format(rows=rows, levels=levels), statement, how]
+    return subprocess.run(command, capture_output=True, text=True, timeout=30, check=True).stdout
 
 
 @pytest.mark.parametrize(

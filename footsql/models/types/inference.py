@@ -49,8 +49,8 @@ class Inference:
 
         roots, df = self._covariance(solution, metrics, dispersion, is_quasi | is_linear)
         metrics = {name: values for name, values in metrics.items() if np.isfinite(values).any()}
-        errors, coefficients = np.sqrt(np.vecdot(roots, roots)), solution.coefficients.tolist()
-        rows = np.column_stack(list(metrics.values())).tolist()
+        errors, coefficients = np.sqrt(np.vecdot(roots, roots)), solution.coefficients
+        rows = np.column_stack(list(metrics.values()))
         is_plain = solution.kept.all(axis=1) & ~solution.failed & (errors > 0).all(axis=1)
         design, penalised = self.training.design, self.penalty(batch) > 0
         remedies = find_remedies(self.training, batch, solution) if solution.failed.any() else {}
@@ -60,8 +60,8 @@ class Inference:
                 names = design.names(group)
                 shrunk = {name for name, is_shrunk in zip(names, penalised) if is_shrunk}
             fit = Fit(
-                dict(zip(names, coefficients[member])),
-                dict(zip(metrics, rows[member])),
+                dict(zip(names, coefficients[member].tolist())),
+                dict(zip(metrics, rows[member].tolist())),
                 std_errors=errors[member],
                 covariance_root=roots[member],
                 df=df[member],
