@@ -131,7 +131,7 @@ class Lookups:
         design = self.design
         keep = self.fitted[design.cells[factors][:, 0]]
         cells = design.cells[factors][keep]
-        labels = [np.array(column, object)[cells[:, 0]] for column in zip(*design.groups)]
+        labels = list(np.array(design.groups, object)[cells[:, 0]].T)
         labels += [np.array(design.levels[index], object)[levels] for index, levels in zip(factors, cells.T[1:])]
         data = {f"k{position}": column for position, column in enumerate(labels)}
         data |= {f"v{index}": values[keep] for index, values in enumerate(self._tables[factors])}
