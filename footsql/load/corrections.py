@@ -103,8 +103,11 @@ class Correctable:
         cells = ", ".join(f"{{'column_name': '{name}', 'said': ({sql})::VARCHAR}}" for name, sql in values.items())
         found = engine.execute(f"""
             SELECT load_id, count(*), list(
-                if(column_name = 'extra', 'extra', concat(column_name, ' is ', coalesce(value, 'NULL'), ', not ', said))
-                || ' where {self.id} = ' || row_id ORDER BY row_id, column_name
+                CASE column_name
+                    WHEN 'extra' THEN 'extra'
+                    WHEN 'match_id' THEN 'match_id is ' || coalesce(value, 'NULL')  -- no file has our ids
+                    ELSE concat(column_name, ' is ', coalesce(value, 'NULL'), ', not ', said)
+                END || ' where {self.id} = ' || row_id ORDER BY row_id, column_name
             )[:{_EXAMPLES}]
             FROM (
                 SELECT load_id, {self.id} AS row_id, unnest([{cells}], recursive := true)

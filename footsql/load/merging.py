@@ -48,7 +48,8 @@ def merge_files(engine: Engine, job: Job, readings: list[Reading]) -> list[Load]
         rows = f"(FROM {incoming} WHERE load_id = {load_id})"
         if repeated := repeated_load(engine, ledger, earlier[reading.digest], rows):
             repeats[load_id] = repeated
-    upgrading.search_with_files(engine, ledger, incoming, repeats)
+    identical = {load_id: before for load_id in repeats if (before := earlier[files[load_id].digest].identical)}
+    upgrading.search_with_files(engine, ledger, incoming, identical)
 
     fresh = {load_id: reading for load_id, reading in files.items() if load_id not in repeats}
     loads = _merge(engine, job, incoming, fresh) | _pass_over(engine, job, files, repeats)

@@ -17,6 +17,7 @@ class Earlier:
     """The earlier loads of one file."""
 
     repeated: int | None = None  # one that already says all that this load would
+    identical: int | None = None  # one that also had the same options
     relabelled: list[int] = field(default_factory=list)  # those with another league or season, which may not matter
     outdated: list[int] = field(default_factory=list)  # those that this load's options correct
 
@@ -33,6 +34,8 @@ def earlier_loads(engine: Engine, job: Job, ledger: Ledger, digests: list[str]) 
     )
     for load_id, digest, options in loads:
         before = json.loads(options)
+        if before == job.options:
+            found[digest].identical = load_id
         # Shots and players can lack a league and a season, and would be added again once they have them.
         may_double = job.kind in ("shots", "players") and not any(_differ(before, job.options, n) for n in _LABELS)
         is_read_anew = _differ(before, job.options, "provider") or before.get("columns") != job.options.get("columns")

@@ -39,7 +39,7 @@ def search_once(engine: Engine, ledgers: Iterable[Ledger]) -> None:
 
 
 def search_with_files(engine: Engine, ledger: Ledger, incoming: str, repeats: Mapping[int, int]) -> None:
-    """Use the files being loaded. `repeats` gives the earlier load of each that has been loaded before."""
+    """Use the files being loaded. `repeats` gives the earlier load of each that was read just so before."""
     inherited = f"""(
         SELECT {ledger.id}, load_id AS first_load FROM {ledger.loaded} ANTI JOIN {ledger.claims} USING ({ledger.id})
         WHERE is_inherited
