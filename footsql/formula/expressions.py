@@ -1,14 +1,15 @@
-"""A term's SQL: given R's meaning for `^`, `log` and `I()`, and checked to depend on one row only."""
+"""A term's SQL: given R's meaning for `^`, `log`, `round` and `I()`, and checked to depend on one row only."""
 
-import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 from footsql.engine import Engine
-from footsql.errors import ModelError, suggest
+from footsql.errors import ModelError
+from footsql.formula import spellings
+from footsql.formula.missing import keep_missing
 from footsql.formula.parser import formula_tokens
+from footsql.formula.syntax import Node, Syntax, column_nodes, walk
 from footsql.sql.quoting import identifier, literal
 from footsql.sql.tokens import CLOSERS, OPENERS, Edit, Token, closing, splice, split, tokenize
 
@@ -16,6 +17,16 @@ ROW = "r"  # the parameter of every stored macro
 _CLOCKS = {"current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"}
 # Common functions that need no look-up in DuckDB's catalogue, which takes longer than a small fit.
 _PLAIN = {"ln", "log2", "log10", "exp", "sqrt", "abs", "pow", "power", "least", "greatest", "sin", "cos", "atan2"}
+# R rounds `x` to the nearer of its neighbours as doubles, and at a tie to the even one. `scale` is 10 ^ digits.
+_NEARER_NEIGHBOUR = """lambda "footsql v": CASE
+    WHEN {x} - {down} < {up} - {x} THEN {down}
+    WHEN {x} - {down} = {up} - {x} AND floor({x} * {scale}) % 2 = 0 THEN {down}
+    ELSE {up} END""".format(
+    x='"footsql v"[1]',
+    scale='"footsql v"[2]',
+    down='floor("footsql v"[1] * "footsql v"[2]) / "footsql v"[2]',
+    up='ceil("footsql v"[1] * "footsql v"[2]) / "footsql v"[2]',
+)
 
 
 @dataclass(frozen=True)
@@ -25,33 +36,37 @@ class Expression:
     columns: tuple[str, ...]
 
 
-def read_expression(engine: Engine, text: str, columns: Mapping[str, str]) -> Expression:
-    """Read one term. `columns` are the query's, by their names in lower case."""
+def read_expression(engine: Engine, text: str, columns: Mapping[str, str], type_of: Callable[[str], str]) -> Expression:
+    """Read one term. `columns` are the query's, by their names in lower case, and `type_of` types SQL on them."""
     tokens = formula_tokens(text)
     if len(tokens) == 1 and tokens[0].is_name and tokens[0].name.lower() in columns:
         name = columns[tokens[0].name.lower()]  # even if it is a keyword, such as `order`
         return Expression(identifier(name), _field(name), (name,))
-    sql = f"({splice(text, _r_meanings(tokens))}\n)"
-    prefix = "SELECT "
-    nodes = list(_walk(_syntax_tree(engine, prefix + sql, text)))
-    _check_one_row(engine, nodes, text)
+    spellings.check_term(text, tokens)
+    syntax = Syntax(engine, f"({splice(text, _r_meanings(tokens))}\n)", text)
+    _check_one_row(engine, list(walk(syntax.root)), text)
+    names = [node["column_names"][0].lower() for node in column_nodes(syntax.root)]
+    if clocks := _CLOCKS.intersection(names) - columns.keys():
+        raise _not_one_row(text, f"{min(clocks)}, which changes from run to run")
+    spellings.check_columns(syntax, columns)
+    spellings.check_types(syntax, type_of)
 
-    by_start = {len((prefix + sql[: token.start]).encode()): token for token in tokenize(sql)}
-    bound = {name.lower() for node in nodes if node.get("class") == "LAMBDA" for name in _names(node["lhs"])}
-    edits, used = {}, []
-    for node in nodes:
-        if node.get("class") != "COLUMN_REF" or (name := node["column_names"][0]).lower() in bound:
-            continue
-        if name.lower() in _CLOCKS - columns.keys():
-            raise _not_one_row(text, f"{name}, which changes from run to run")
-        if name.lower() not in columns:
-            raise ModelError(f"The query has no column '{name}'.{suggest(name, columns.values())}", about=name)
-        token = by_start.get(node["query_location"])
+    sql = keep_missing(syntax, type_of)
+    guarded = syntax if sql == syntax.sql else Syntax(engine, sql, text)
+    return Expression(sql, _on_row(guarded, columns), tuple(dict.fromkeys(columns[name] for name in names)))
+
+
+def _on_row(syntax: Syntax, columns: Mapping[str, str]) -> str:
+    """The expression with a field of the macro's row in place of each column."""
+    by_start = {token.start: token for token in syntax.tokens}
+    edits = set()
+    for node in column_nodes(syntax.root):
+        name, token = node["column_names"][0], by_start.get(syntax.start(node))
         if token is None or token.name != name:
-            raise ModelError(f"The term '{text}' cannot be stored. Compute it in the query instead.", about=text)
-        used.append(columns[name.lower()])
-        edits[token.start] = Edit(token.start, token.end, f"({_field(used[-1])})")
-    return Expression(sql, splice(sql, edits.values()), tuple(dict.fromkeys(used)))
+            message = f"The term '{syntax.text}' cannot be stored. Compute it in the query instead."
+            raise ModelError(message, about=syntax.text)
+        edits.add(Edit(token.start, token.end, f"({_field(columns[name.lower()])})"))
+    return splice(syntax.sql, edits)
 
 
 def _field(column: str) -> str:
@@ -67,10 +82,25 @@ def _r_meanings(tokens: list[Token]) -> Iterator[Edit]:
             if len(list(split(tokens[index + 2 : closing(tokens, index + 1)], ","))) > 1:
                 raise ModelError("R and SQL order the arguments of log(a, b) differently. Write log(x) / log(base).")
             yield Edit(token.start, token.end, "ln")
+        elif is_call and token.word == "ROUND":
+            yield from _round_as_r(tokens, index)
         elif token.text in ("^", "**"):
             # In R a power binds before a sign, and from the right.
             start, end = _operand_start(tokens, index - 1), _exponent_end(tokens, index + 1)
             yield from (Edit(start, start, "("), Edit(token.start, token.end, " ^ ("), Edit(end, end, "))"))
+
+
+def _round_as_r(tokens: list[Token], index: int) -> Iterator[Edit]:
+    """R takes a half to the even side, where SQL takes it away from zero."""
+    name, opener, closer = tokens[index], tokens[index + 1], tokens[closing(tokens, index + 1)]
+    value, *digits = split(tokens[index + 2 : closing(tokens, index + 1)], ",")
+    if not digits:
+        yield from (Edit(name.start, name.end, "round_even"), Edit(closer.start, closer.end, ", 0)"))
+        return
+    comma = tokens[index + 2 + len(value)]
+    yield Edit(name.start, opener.end, "list_transform([[CAST(")
+    yield Edit(comma.start, comma.end, " AS DOUBLE), pow(10, ")
+    yield Edit(closer.start, closer.end, f")]], {_NEARER_NEIGHBOUR})[1]")
 
 
 def _depth(token: Token) -> int:
@@ -114,26 +144,7 @@ def _exponent_end(tokens: list[Token], index: int) -> int:
         index += 1 if following in OPENERS else 2
 
 
-def _syntax_tree(engine: Engine, select: str, text: str) -> Any:
-    tree = json.loads(engine.execute("SELECT json_serialize_sql(?)", [select])[0][0])
-    if tree["error"]:
-        hint = " Quote a name with double quotes." if "`" in text else ""
-        raise ModelError(f"'{text}' is not a SQL expression: {tree['error_message']}.{hint}", about=text)
-    return tree["statements"][0]["node"]["select_list"]
-
-
-def _walk(node: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(node, dict):
-        yield node
-    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
-        yield from _walk(child)
-
-
-def _names(node: Any) -> list[str]:
-    return [child["column_names"][0] for child in _walk(node) if child.get("class") == "COLUMN_REF"]
-
-
-def _check_one_row(engine: Engine, nodes: list[dict[str, Any]], text: str) -> None:
+def _check_one_row(engine: Engine, nodes: list[Node], text: str) -> None:
     kinds = {"SUBQUERY": "a subquery", "WINDOW": "a window", "STAR": "several columns", "PARAMETER": "a parameter"}
     for node in nodes:
         if node.get("class") in kinds:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from footsql.errors import ModelError
+from footsql.formula.spellings import SHRINK_INSTEAD, check_comments, check_operators
 from footsql.sql.quoting import identifier
 from footsql.sql.tokens import CLOSERS, OPENERS, Token, closing, span, tokenize
 
@@ -41,7 +42,7 @@ def formula_tokens(text: str) -> list[Token]:
             raise ModelError(f"Brackets may nest {MAX_NESTING} deep in a formula. Compute the feature in the query.")
         if depth < 0 or token.text == ";":
             raise ModelError(f"Unexpected '{token.text}' in '{text}'.")
-        if token.kind == "operator" and re.fullmatch(r"[~^][-+]+", token.text):
+        if token.kind == "operator" and re.fullmatch(r"[~^][-+!]+", token.text):
             tokens += [Token("operator", sign, token.start + index) for index, sign in enumerate(token.text)]
         else:
             tokens.append(token)
@@ -64,6 +65,7 @@ def outermost(tokens: Sequence[Token]) -> list[int]:
 def parse(text: str, dot: Callable[[str], list[str]]) -> Parsed:
     """Parse a formula. `dot` is given the response, and names the columns that `.` stands for."""
     tokens = formula_tokens(text)
+    check_comments(text, tokens)
     tildes = [index for index in outermost(tokens) if tokens[index].text == "~"]
     if len(tildes) != 1 or tildes[0] in (0, len(tokens) - 1):
         raise ModelError(f"'{text}' is not a formula. Write the response, one ~ and the terms: 'goals ~ shots'.")
@@ -71,6 +73,21 @@ def parse(text: str, dot: Callable[[str], list[str]]) -> Parsed:
     terms = _Algebra(text, parsed, dot).sum(tokens[tildes[0] + 1 :])
     parsed.terms = sorted(terms, key=len)  # as R: main effects, then pairs, and so on
     return parsed
+
+
+def _check_between_terms(text: str, tokens: list[Token]) -> None:
+    """Stop at R's own, above all the bar of (1 | g) or (x || g), which SQL would take for bits or for text."""
+    outer = [tokens[index] for index in outermost(tokens)]
+    has_bar = any(token.text.startswith("|") and token.text != "|>" for token in outer)
+    is_comparison = any(token.word in _LOOSE - {"||"} for token in outer)
+    if has_bar and not is_comparison:
+        typed = span(text, tokens)
+        raise ModelError(
+            f"The bar in '{typed}' makes a random effect, and {SHRINK_INSTEAD} "
+            "For either of two conditions write OR, and to join text write I(a || b).",
+            about=typed,
+        )
+    check_operators(text, outer)
 
 
 def key_of(text: str) -> str:
@@ -108,6 +125,7 @@ class _Algebra:
         return [(operator, tokens[start + 1 : end]) for (operator, start), end in zip(starts, [*cuts, len(tokens)])]
 
     def sum(self, tokens: list[Token]) -> list[Term]:
+        _check_between_terms(self.text, tokens)
         terms: list[Term] = []
         parts = self._split(tokens, ("+", "-"))
         for index, (operator, part) in enumerate(parts):
@@ -155,6 +173,7 @@ class _Algebra:
             raise ModelError(f"A term is missing beside an operator in '{self.text}'.")
         text = span(self.text, tokens)
         inner = base[1:-1] if base[0].text == "(" and closing(base, 0) == len(base) - 1 else None
+        _check_between_terms(self.text, inner or [])
         if base[0].text == "." and len(base) == 1:
             terms = [self._variable(identifier(name)) for name in self.dot(self.parsed.response)]
         elif inner is None or _is_loose(inner) or (exponents and inner and len(self._split(inner, _OPERATORS)) == 1):

@@ -6,7 +6,7 @@ from typing import Any
 
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, suggest
-from footsql.formula.expressions import Expression, read_expression
+from footsql.formula.expressions import read_expression
 from footsql.formula.parser import formula_tokens
 from footsql.sql.calls import Call, read_call
 from footsql.sql.quoting import identifier, literal
@@ -41,6 +41,10 @@ class Variable:
     @property
     def is_factor(self) -> bool:
         return self.kind == "factor"
+
+    @property
+    def may_be_nan(self) -> bool:
+        return not self.is_factor and self.type_id in NUMBERS
 
     def value(self, *, of_row: bool = False) -> str:
         """SQL for the variable: a DOUBLE, or for a factor the value that is compared with its levels."""
@@ -82,9 +86,9 @@ class Binder:
         """Read an expression. Without a `kind`, text is a factor and the rest are numbers."""
         if not formula_tokens(text):
             raise ModelError("An option is empty. Give it a column or a SQL expression.")
-        expression = read_expression(self.engine, text, self.columns)
+        expression = read_expression(self.engine, text, self.columns, self._type_id)
         is_column = expression.sql.startswith('"')
-        type_ = self.types[expression.columns[0]] if is_column else self._type(expression)
+        type_ = self.types[expression.columns[0]] if is_column else self._type(expression.sql)
         label = expression.columns[0] if is_column else text
         kind = kind or ("factor" if type_.id in _TEXT else "number")
         if kind == "number" and type_.id in _TEXT:
@@ -97,14 +101,18 @@ class Binder:
             raise ModelError(f"'{label}' is a {type_}, which a model cannot use. Pick a part of it.", about=text)
         return Variable(label, expression.sql, expression.row_sql, expression.columns, kind, str(type_), type_.id)
 
-    def _type(self, expression: Expression) -> Any:
-        return self.engine.query(f"SELECT {expression.sql} FROM {self.source} LIMIT 0").types[0]
+    def _type(self, sql: str) -> Any:
+        return self.engine.query(f"SELECT {sql} FROM {self.source} LIMIT 0").types[0]
+
+    def _type_id(self, sql: str) -> str:
+        column = self.columns.get(sql.lower()) if sql.isidentifier() else None
+        return str((self.types[column] if column else self._type(sql)).id)
 
     def _constant(self, sql: str, text: str) -> Any:
         sql = re.sub(r"(?s)^c\s*\((.*)\)$", r"[\1]", sql)  # R's way to write a list
-        if sql == "T":
-            return True
-        if read_expression(self.engine, sql, self.columns).columns:
+        if sql in ("T", "F"):
+            return sql == "T"
+        if read_expression(self.engine, sql, self.columns, self._type_id).columns:
             raise ModelError(f"'{sql}' must be a constant in {text}.", about=text)
         return self.engine.query(f"SELECT {sql}\n").fetchall()[0][0]
 

@@ -114,7 +114,7 @@ class Equation:
         )
         state = self.estimates.first.state
         if weights := self.design.spec.weights:
-            return lookups.scalar(f"{variance} / {weights.value(of_row=True)}")
+            return lookups.scalar(f"{variance} / nullif({weights.value(of_row=True)}, 'NaN')")
         if not isinstance(state, dict) or "variance" not in state:
             return lookups.scalar(str(variance))
         values = np.concatenate([fit.state["variance"] for fit in self.fits if fit])
@@ -142,8 +142,13 @@ class Equation:
         return [coefficient if slot.part is None else coefficient * slot.part for slot, coefficient in coefficients]
 
     def _eta(self, lookups: Lookups) -> str:
-        offsets = [Sql(offset.value(of_row=True)) for offset in self.design.spec.formula.offsets]
-        return total(self.products(lookups, self.estimates.values) + offsets)
+        formula = self.design.spec.formula
+        offsets = [Sql(offset.value(of_row=True)) for offset in formula.offsets]
+        parts = self.products(lookups, self.estimates.values) + offsets
+        numbers = [each.value(of_row=True) for each in [*formula.variables, *formula.offsets] if each.may_be_nan]
+        if numbers:  # a NaN is missing too, and as a prediction it would sort above every number
+            parts.append(Sql(f"CASE WHEN NOT isnan({total(numbers)}) THEN 0 END"))
+        return total(parts)
 
     def _variance(self, stored: str) -> str:
         """The squared length of the row's columns times the root of the covariance."""
