@@ -59,10 +59,14 @@ def average_prediction(data: Data, family: Family, beta: Floats) -> Floats:
     def summarise(block: Block) -> Summary:
         matrix = Matrix(_stacked(block), block.sparse)
         mean = family.mean(matrix.times(ordered[block.groups]) + (0 if block.offset is None else block.offset))
-        return {"mean": block.real(mean).sum(axis=1), "slope": matrix.transposed_times(block.real(family.slope(mean)))}
+        # A logistic model's weights are trials, and each trial counts.
+        is_trials = family.link == "logit" and block.weights is not None
+        counts = block.weigh(np.ones_like(mean)) if is_trials else block.real(np.ones_like(mean))
+        slope = matrix.transposed_times(counts * block.real(family.slope(mean)))
+        return {"count": counts.sum(axis=1), "mean": np.vecdot(counts, block.real(mean)), "slope": slope}
 
     totals = data.total(summarise)
-    return np.column_stack([totals["mean"], totals["slope"][:, np.argsort(data.order)]]) / data.counts[:, None]
+    return np.column_stack([totals["mean"], totals["slope"][:, np.argsort(data.order)]]) / totals["count"][:, None]
 
 
 def _stacked(block: Block) -> Floats:

@@ -1,4 +1,4 @@
-"""How well predictions match outcomes, whatever made them. Every row counts alike."""
+"""How well predictions match outcomes, whatever made them."""
 
 import numpy as np
 
@@ -9,21 +9,28 @@ from footsql.stats.families import Binomial, Poisson, is_whole
 _TINY = 1e-300
 
 
-def scores(y: Floats, predicted: Floats, link: str | None) -> dict[str, float]:
+def scores(y: Floats, predicted: Floats, link: str | None, counts: Floats | None = None) -> dict[str, float]:
+    """`counts` says how many rows each stands for, if not one."""
+
+    def mean(values: Floats) -> float:
+        return float(np.average(values, weights=counts))
+
     errors = y - predicted
-    found = {"rmse": np.sqrt(np.mean(np.square(errors))), "mae": np.mean(np.abs(errors)), "bias": -np.mean(errors)}
+    squared_error = mean(np.square(errors))
+    found = {"rmse": np.sqrt(squared_error), "mae": mean(np.abs(errors)), "bias": -mean(errors)}
     with np.errstate(all="ignore"):
         if link == "logit":
             logs = np.log(np.maximum([predicted, 1 - predicted], _TINY))
-            found |= {"log_loss": -np.mean(y * logs[0] + (1 - y) * logs[1]), "brier": np.mean(np.square(errors))}
+            found |= {"log_loss": -mean(y * logs[0] + (1 - y) * logs[1]), "brier": squared_error}
             if is_whole(y):
-                found["auc"] = ranks.auc(ranks.rank_keys(Binomial().eta(predicted), y)[None])[0]
+                keys = ranks.rank_keys(Binomial().eta(predicted), y)
+                found["auc"] = ranks.auc(keys[None], None if counts is None else counts[None])[0]
         elif link == "log":
             family = Poisson()
             loss = family.loss(y, np.log(np.maximum(predicted, _TINY)), predicted)
-            found["deviance"] = 2 * np.sum(loss - family.least_loss(y))
+            found["deviance"] = 2 * np.sum((loss - family.least_loss(y)) * (1 if counts is None else counts))
         else:
-            found["r_squared"] = 1 - np.mean(np.square(errors)) / np.var(y)
+            found["r_squared"] = 1 - np.divide(squared_error, mean(np.square(y - mean(y))))
     return {name: float(value) for name, value in found.items()}
 
 
