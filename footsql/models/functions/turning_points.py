@@ -1,7 +1,5 @@
 """`turning_point`: where a curve peaks or bottoms out, such as minutes by age."""
 
-import itertools
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,22 +7,22 @@ import numpy as np
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, suggest
 from footsql.models.equation import column_sql
-from footsql.models.functions.sources import as_rows
+from footsql.models.functions.sources import ALIAS, as_rows
+from footsql.models.levels import label_sql, to_numpy
 from footsql.models.registry import table_function
 from footsql.models.results import rows_query
 from footsql.models.saved import Model
 from footsql.sql.quoting import identifier, literal
-from footsql.stats.blocks import Floats
+from footsql.stats.families import FAMILIES
+from footsql.stats.turns import Curve, Residuals, Turn
 
 _STEPS = 1000
-_NONE = ("none", np.nan, np.nan, np.nan, np.nan)
+_NONE = Turn("none", np.nan, np.nan, np.nan, np.nan)
 
 
 @table_function
 def turning_point(engine: Engine, model: Model, column: str, *, at: dict[str, Any] | None = None) -> str:
-    """Each peak and trough inside the training range. `at` fixes the columns that interact with this one."""
-    from scipy.special import stdtrit
-
+    """Each clear peak and trough in the training range. `at` fixes the columns that interact with this one."""
     estimates, ranges = model.estimates("turning_point"), model.details["ranges"]
     design, formula = estimates.design, estimates.design.spec.formula
     name = next((name for name in ranges if name.lower() == column.lower()), None)
@@ -46,7 +44,7 @@ def turning_point(engine: Engine, model: Model, column: str, *, at: dict[str, An
     x = np.linspace(low, high, _STEPS + 1)
     fixed = "".join(f", {literal(given[other.lower()])} AS {identifier(other)}" for other in others)
     grid = as_rows(Source(f"SELECT x AS {identifier(name)}{fixed} FROM {engine.register({'x': x})}"))
-    rows = []
+    curves = {}
     for group, fit in enumerate(estimates.fits):
         if fit is None:
             continue
@@ -60,40 +58,63 @@ def turning_point(engine: Engine, model: Model, column: str, *, at: dict[str, An
             raise ModelError("`at` has a level that the fit never saw, or a NULL. Check its values.", about="at")
         beta = np.append(np.nan_to_num(list(fit.coefficients.values()))[positions], np.ones(len(offsets)))
         root = np.full((len(positions), 1), np.nan) if fit.covariance_root is None else fit.covariance_root[positions]
-        found = list(
-            _turns(
-                x, matrix, beta, np.pad(root, ((0, len(offsets)), (0, 0))), stdtrit(fit.df, (1 + model.confidence) / 2)
-            )
-        )
-        rows += [(design.keys[group], name, *turn) for turn in found or [_NONE]]
-    if any(row[2] == "none" for row in rows):
+        known = np.isfinite(matrix).all(axis=1)
+        heights, errors = matrix[known] @ beta, matrix[known, : len(positions)] @ root
+        curves[group] = Curve(x[known], heights, errors, fit.df, model.confidence)
+    turns = _turns(engine, model, name, curves)
+    rows = [(design.keys[group], name, *turn) for group, found in turns.items() for turn in found or [_NONE]]
+    if not all(turns.values()):
         engine.note(
-            f"'none' means that between {low:.4g} and {high:.4g} the curve does not turn, "
-            "or bends too little to tell from a straight line."
+            f"'none' means that between {low:.4g} and {high:.4g} the curve does not clearly rise and then clearly "
+            "fall, or the reverse."
         )
     columns = list(zip(*rows))
     numbers = dict(zip(("estimate", "std_error", "conf_low", "conf_high"), columns[3:]))
     return rows_query(engine, dict(zip(("group_key", "term", "kind"), columns)), numbers)
 
 
-def _turns(x: Floats, matrix: Floats, beta: Floats, root: Floats, critical: float) -> Iterator[tuple[Any, ...]]:
-    """Yield each turn's kind, place, standard error and interval. All are exact for a quadratic."""
-    step = x[1] - x[0]
-    slope_rows = np.diff(matrix, axis=0) / (step or np.nan)  # at the midpoints
-    slopes = slope_rows @ beta
-    signed = np.flatnonzero(np.isfinite(slopes) & (slopes != 0))
-    for before, after in itertools.pairwise(signed):
-        if slopes[before] * slopes[after] > 0 or after - before > 2:
-            continue
-        bend_row = (slope_rows[after] - slope_rows[before]) / ((after - before) * step)
-        bend = bend_row @ beta
-        shift = -slopes[before] / bend
-        place = x[before] + step / 2 + shift
-        # Fieller's interval: the places where the slope cannot be told from zero. It is bounded only if the bend can.
-        slope_error, bend_error = (slope_rows[before] + shift * bend_row) @ root, bend_row @ root
-        a = bend**2 - critical**2 * (bend_error @ bend_error)
-        b, c = critical**2 * (slope_error @ bend_error), critical**2 * (slope_error @ slope_error)
-        if not a <= 0:  # with no covariance there is a place, but no interval
-            reach = np.sqrt(b**2 + a * c)
-            error = np.linalg.norm(slope_error) / abs(bend)
-            yield "peak" if bend < 0 else "trough", place, error, place + (b - reach) / a, place + (b + reach) / a
+def _turns(engine: Engine, model: Model, column: str, curves: dict[int, Curve]) -> dict[int, list[Turn]]:
+    """By group, the curve's clear turns that the training rows bear out."""
+    turns = {group: curve.turns() for group, curve in curves.items()}
+    residuals = _residuals(engine, model, column) if any(turns.values()) else {}
+    is_doubtful = False
+    for group in (group for group in residuals if turns.get(group)):
+        borne_out = curves[group].borne_out(turns[group], residuals[group])
+        if curves[group].is_parabola:  # it cannot wiggle, and its vertex is what x + x^2 asks for
+            is_doubtful |= not borne_out
+        else:
+            turns[group] = borne_out
+    if is_doubtful:
+        engine.note(
+            f"The parabola turns, but the rows alone do not show it: they may only level off. Try ns({column}, 4)."
+        )
+    return turns
+
+
+def _residuals(engine: Engine, model: Model, column: str) -> dict[int, Residuals]:
+    """By group, the training rows to check a curve against. There are none if they are gone."""
+    if model.model_type == "quantile_regression":  # its residuals need not average zero
+        return {}
+    try:
+        source = model.training_rows()
+    except ModelError:
+        engine.note(f"'{model.label}' is stale, so its turns are not checked against the rows. Run REFRESH MODEL.")
+        return {}
+    spec = model.design.spec
+    assert spec.formula.response is not None
+    weight = spec.weights.value() if spec.weights else "1"
+    numbers = [identifier(column), spec.formula.response.value(), f"{model.macro()}({ALIAS})", weight]
+    x_y_fitted_weight = ", ".join(f"coalesce(CAST({sql} AS DOUBLE), 'NaN')" for sql in numbers)
+    labels = ", ".join(map(label_sql, spec.groups))
+    query = f"SELECT [{labels}], list([{x_y_fitted_weight}]) FROM {source} AS {ALIAS} GROUP BY 1"
+    groups = {tuple(labels): group for group, labels in enumerate(model.design.groups)}
+    family, found = FAMILIES[model.link or ""], {}
+    table = engine.query(query).to_arrow_table()
+    for key, values in zip(table.column(0).to_pylist(), table.column(1)):
+        rows = to_numpy(values.values.flatten(), float).reshape(-1, len(numbers))
+        x, y, fitted, weights = rows[np.isfinite(rows).all(axis=1) & (rows[:, -1] > 0)].T
+        # Each link is its family's own, so the mean's slope is also the variance.
+        slope = np.maximum(family.slope(fitted), 1e-150)
+        if tuple(key) in groups:
+            found[groups[tuple(key)]] = Residuals(x, (y - fitted) / slope, weights * slope)
+    return found
