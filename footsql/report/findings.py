@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from footsql.report import words
 from footsql.report.rows import records
 from footsql.report.subject import Subject
+from footsql.report.trials import auc_of
 
 _SIGNIFICANT = 0.05
 _OVERDISPERSED = 1.5
@@ -37,11 +38,9 @@ def _quality(subject: Subject) -> Iterator[Finding]:
         yield Finding(weighted if is_weighted else f"{share} variation in {outcome} (R²).")
     if "rmse" in metrics and model.link != "logit" and subject.predicts_mean:
         yield Finding(f"Its predictions of {outcome} are typically out by {words.number(metrics['rmse'])} (RMSE).")
-    if "auc" in metrics:
+    if (auc := auc_of(subject)) is not None:
         pair = "a goal and a miss" if outcome == "goal" else "a yes and a no"
-        yield Finding(
-            f"It ranks {pair} rightly {words.percent(metrics['auc'], 2)} of the time (AUC). Guessing gives 50%."
-        )
+        yield Finding(f"It ranks {pair} rightly {words.percent(auc, 2)} of the time (AUC). Guessing gives 50%.")
     if "accuracy" in metrics:
         yield Finding(
             f"The outcome that it makes likeliest happened in {words.percent(metrics['accuracy'], 2)} of rows."

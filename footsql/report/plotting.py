@@ -10,12 +10,16 @@ from footsql.database import Database
 from footsql.database.failures import plain_errors
 from footsql.engine import Engine
 from footsql.errors import Error, suggest
-from footsql.models.saved import find_model, load_model, model_names
+from footsql.formula.parser import key_of, parse
+from footsql.models.functions.sources import predictors
+from footsql.models.saved import Model, find_model, load_model, model_names
 from footsql.report import words
 from footsql.report.pictures import coefficients, curves, pairs, pitch, residuals, scoring
 from footsql.report.pictures.canvas import Canvas
 from footsql.report.rows import open_source, simulation_label
 from footsql.report.subject import Subject, groups_left_out, subjects_of
+from footsql.resources import bundled
+from footsql.sql.tokens import tokenize
 
 MOST_PANELS = 12
 _OTHER_ROWS = ("source", "where")
@@ -117,14 +121,34 @@ def _shots(engine: Engine, names: Sequence[str], options: dict[str, Any]) -> Can
 
 
 def _xg_model(engine: Engine) -> Subject | None:
-    """The model called xg or else the latest like it, provided that it reads only what shot_features has."""
-    query = "SELECT model FROM main.models WHERE formula ILIKE 'is_goal%' ORDER BY lower(model) <> 'xg', fitted_at DESC"
-    columns = set(engine.query("FROM main.shot_features").columns)
-    for (name,) in engine.execute(query):
-        subject = subjects_of(load_model(engine, name))[0]
-        if pitch.is_about_shots(subject) and columns.issuperset(subject.columns):
-            return subject
-    return None
+    """The model called xg, else the standard one by any name, else the latest. It must fit shot_features."""
+    columns = {name.lower() for name in engine.query("FROM main.shot_features").columns}
+    candidates = []
+    for (name,) in engine.execute("SELECT model FROM main.models ORDER BY fitted_at DESC"):
+        model = load_model(engine, name)
+        response = model.design.spec.formula.response
+        reads = {column.lower() for variable in predictors(model) for column in variable.columns}
+        is_of_goals = response is not None and [column.lower() for column in response.columns] == ["is_goal"]
+        if is_of_goals and reads <= columns and pitch.is_about_shots(Subject(model, 0, None)):
+            candidates.append(model)
+    if not candidates:
+        return None
+    standard = _standard_terms()
+    best = min(candidates, key=lambda model: (model.name.lower() != "xg", _terms(model) != standard))
+    return subjects_of(best)[0]
+
+
+def _standard_terms() -> set[frozenset[str]]:
+    script = (bundled("data") / "xg.sql").read_text(encoding="utf-8")
+    formula = next(token.text for token in tokenize(script) if token.kind == "string_const")
+    return set(parse(formula[1:-1], lambda _: []).terms)
+
+
+def _terms(model: Model) -> set[frozenset[str]]:
+    """A model's terms, whatever their order, spacing and letter case."""
+    formula = model.design.spec.formula
+    keys = [key_of(variable.label) for variable in formula.variables]
+    return {frozenset(keys[index] for index in term.variables) for term in formula.terms if term.variables}
 
 
 def _check_options(kind: str, options: dict[str, Any], allowed: Sequence[str]) -> None:

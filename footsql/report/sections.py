@@ -19,6 +19,7 @@ from footsql.report.pictures.pitch import is_about_shots
 from footsql.report.plotting import draw
 from footsql.report.rows import records
 from footsql.report.subject import MOST_GROUPS, Subject, groups_left_out, subjects_of
+from footsql.report.trials import auc_of
 
 _MOST_COEFFICIENTS = 30
 _MOST_NOTES = 10
@@ -117,7 +118,7 @@ def _kinds(subject: Subject) -> list[str]:
         if model.link == "identity":
             kinds += ["residuals", "qq"] if subject.predicts_mean else []
         elif model.link:
-            kinds += ["calibration", "roc" if "auc" in subject.metrics else "residuals"]
+            kinds += ["calibration", "roc" if auc_of(subject) is not None else "residuals"]
     estimates = sum(row["estimate"] is not None for row in subject.coefficients)
     is_worth_drawing = estimates > (2 if kinds else 0) or bool(gain_shares(subject))
     return kinds + ["coefficients"] * is_worth_drawing

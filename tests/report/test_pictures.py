@@ -1,5 +1,6 @@
 import io
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib
@@ -13,6 +14,7 @@ from matplotlib.text import Text
 from scipy.stats import mannwhitneyu
 
 import footsql
+from footsql.load.sample import load_sample
 from footsql.report import plot
 from footsql.report.pictures.points import Bins, cells_of
 
@@ -214,3 +216,11 @@ def test_the_command_writes_each_format_and_keeps_a_file_on_failure(run, tmp_pat
     assert "yes-or-no" in run("plot", "roc", "m", "-o", "a.PDF", check=False).stderr
     assert (tmp_path / "a.PDF").read_bytes().startswith(b"%PDF")
     assert ".png, .svg or .pdf" in run("plot", "fit", "-o", "footsql.duckdb", check=False).stderr
+
+
+def test_a_shot_map_knows_the_standard_model_by_any_name(db):
+    load_sample(db.engine)
+    standard = (Path(__file__).parents[2] / "data" / "xg.sql").read_text(encoding="utf-8")
+    db.sql(standard.replace("MODEL xg ", "MODEL chances "))
+    db.sql("CREATE MODEL later USING logistic('is_goal ~ angle') AS FROM shot_features")
+    assert "from the model chances" in " ".join(" ".join(text.get_text() for text in plot(db, "shots").texts).split())

@@ -1,5 +1,7 @@
 """`evaluate`, `cross_validate`, `calibration` and `roc`."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from footsql.engine import Engine, Source
@@ -8,19 +10,27 @@ from footsql.formula.expressions import ROW
 from footsql.formula.variables import Binder
 from footsql.models.equation import Equation
 from footsql.models.fitting import fit_model
-from footsql.models.functions.sources import as_rows, check_columns, predictors
+from footsql.models.functions.sources import as_rows, check_columns, predictors, trials
 from footsql.models.levels import label_sql
 from footsql.models.registry import table_function
 from footsql.models.results import rows_query
 from footsql.models.saved import Model
 from footsql.models.spec import row_hash
 from footsql.sql.quoting import literal
+from footsql.stats.bins import Bins, one_by_one
 from footsql.stats.blocks import Floats, Ints
 from footsql.stats.families import is_whole
-from footsql.stats.scores import ordered_scores, scores, wilson_interval
+from footsql.stats.scores import ordered_scores, scores
 
 MAX_FOLDS = 1000
 MAX_BINS = 1000
+
+
+class _Scored(NamedTuple):
+    y: Floats
+    predicted: Floats  # a column, or one for each level
+    counts: Floats | None  # how many trials each row stands for, if the model has trials
+    dropped: float
 
 
 @table_function
@@ -53,38 +63,31 @@ def cross_validate(
 @table_function
 def calibration(engine: Engine, model: Model, source: Source, *, bins: int = 10) -> str:
     """Equally full bins of the prediction, each with the mean outcome and its interval."""
-    from scipy.special import stdtrit
-
     if not 1 <= bins <= MAX_BINS:
         raise ModelError(f"bins must be from 1 to {MAX_BINS:,}.", about="bins")
     if model.link is None:
         raise ModelError(f"calibration() needs one predicted number, which the type {model.model_type} lacks.")
-    y, predicted = _complete(engine, model, _outcomes(engine, model, source)).T
-    # Equal predictions share a bin, so the order of rows changes nothing.
-    edges = np.unique(np.quantile(predicted, np.arange(1, bins + 1) / bins, method="inverted_cdf"))
-    member = np.searchsorted(edges, predicted)
-    n = np.bincount(member)
-    observed, lowest = np.bincount(member, y) / n, np.full(len(n), np.inf)
-    np.minimum.at(lowest, member, predicted)
-    if model.link == "logit" and is_whole(y):
-        low, high = wilson_interval(observed, n, model.confidence)
-    else:
-        variance = np.bincount(member, np.square(y - observed[member])) / np.maximum(n - 1, 1)
-        margin = stdtrit(n - 1, (1 + model.confidence) / 2) * np.sqrt(variance / n)
-        low, high = observed - margin, observed + margin
-    columns = {"bin": np.arange(1, len(n) + 1), "bin_low": lowest, "bin_high": edges, "n": n}
-    columns |= {"predicted": np.bincount(member, predicted) / n, "observed": observed}
+    scored = _complete(engine, model, _outcomes(engine, model, source))
+    predicted = scored.predicted[:, 0]
+    binned = Bins.of(predicted, bins, scored.counts)
+    observed, low, high = binned.estimate(scored.y, model.confidence)
+    lowest = np.full(len(observed), np.inf)
+    np.minimum.at(lowest, binned.members, predicted)
+    n = binned.counts.astype(int) if is_whole(binned.counts) else binned.counts
+    columns = {"bin": np.arange(1, len(n) + 1), "bin_low": lowest, "bin_high": binned.edges, "n": n}
+    columns |= {"predicted": binned.mean(predicted), "observed": observed}
     return rows_query(engine, {}, columns | {"conf_low": low, "conf_high": high})
 
 
 @table_function
 def roc(engine: Engine, model: Model, source: Source) -> str:
     """The true and false positive rates when each prediction is the threshold. The first row, (0, 0), has none."""
-    y, predicted = _complete(engine, model, _outcomes(engine, model, source))[:, :2].T
+    y, predicted, counts, _ = _complete(engine, model, _outcomes(engine, model, source))
     if model.link is None or set(np.unique(y)) != {0, 1}:
         raise ModelError("roc() needs a yes-or-no response, with both outcomes among these rows.", about=model.name)
-    negated, member = np.unique(-predicted, return_inverse=True)
-    true, false = (np.cumsum(np.append(0, np.bincount(member, outcome))) for outcome in (y, 1 - y))
+    negated, member = np.unique(-predicted[:, 0], return_inverse=True)
+    counts = np.ones(len(y)) if counts is None else counts
+    true, false = (np.cumsum(np.append(0, np.bincount(member, counts * outcome))) for outcome in (y, 1 - y))
     rates = {"false_positive_rate": false / false[-1], "true_positive_rate": true / true[-1]}
     return rows_query(engine, {}, {"threshold": np.append(np.nan, -negated), **rates})
 
@@ -106,7 +109,7 @@ def _check_scorable(model: Model) -> None:
 
 
 def _outcomes(engine: Engine, model: Model, source: Source, prediction: str | None = None) -> Floats:
-    """A row for each of the source's: the response and then the prediction, or the chance of each level."""
+    """A row for each of the source's: its trials, the response, and the prediction or the chance of each level."""
     _check_scorable(model)
     response = model.design.spec.formula.response
     assert response is not None
@@ -115,31 +118,48 @@ def _outcomes(engine: Engine, model: Model, source: Source, prediction: str | No
     if levels := _levels(model):
         y = f"list_position({literal(levels)}, {label_sql(response, of_row=True)}) - 1"
         predicted = [f"predicted[{literal(level)}]" for level in levels]
-    columns = ", ".join(f"coalesce(CAST({sql} AS DOUBLE), 'NaN') AS c{i}" for i, sql in enumerate(["y", *predicted]))
-    scored = f"SELECT {y} AS y, {prediction or f'{model.macro()}({ROW})'}\n AS predicted FROM {as_rows(source)}"
+    weights = trials(engine, model, source)
+    values = ["trials", "y", *predicted]
+    columns = ", ".join(f"coalesce(CAST({sql} AS DOUBLE), 'NaN') AS c{i}" for i, sql in enumerate(values))
+    scored = f"""
+        SELECT {weights.value(of_row=True) if weights else 1} AS trials, {y} AS y,
+               {prediction or f"{model.macro()}({ROW})"}\n AS predicted
+        FROM {as_rows(source)}"""
     return np.column_stack(list(engine.query(f"SELECT {columns} FROM ({scored})").fetchnumpy().values()))
 
 
-def _complete(engine: Engine, model: Model, outcomes: Floats) -> Floats:
-    complete = outcomes[~np.isnan(outcomes).any(axis=1)]
+def _complete(engine: Engine, model: Model, outcomes: Floats) -> _Scored:
+    """The rows that can be scored. A share of trials becomes its yeses and its noes."""
+    if bad := np.count_nonzero(outcomes[:, 0] < 0):
+        message = f"In {counted(bad, 'row')} the weight is negative. Leave them out with WHERE."
+        raise ModelError(message, about=model.name)
+    outcomes = outcomes[outcomes[:, 0] != 0]
+    has_gap = np.isnan(outcomes).any(axis=1)
+    complete = outcomes[~has_gap]
     if not len(complete):
         raise ModelError("No row has both a response and a prediction. Check the query.", about=model.name)
-    if dropped := len(outcomes) - len(complete):
-        engine.note(
-            f"Dropped {counted(dropped, 'row')} with a missing value, or a level or group that the fit never saw."
-        )
+    if has_gap.any():
+        rows = counted(int(has_gap.sum()), "row")
+        engine.note(f"Dropped {rows} with a missing value, or a level or group that the fit never saw.")
+    counts, y, predicted = complete[:, 0], complete[:, 1], complete[:, 2:]
     lowest, highest = {"logit": (0, 1), "log": (0, np.inf)}.get(model.link or "", (-np.inf, np.inf))
-    if bad := np.count_nonzero((complete[:, 0] < lowest) | (complete[:, 0] > highest) | np.isinf(complete).any(axis=1)):
+    if bad := np.count_nonzero((y < lowest) | (y > highest) | np.isinf(complete).any(axis=1)):
         message = f"In {counted(bad, 'row')} a value is infinite, or the response is outside {lowest} to {highest}."
         raise ModelError(f"{message} Leave them out with WHERE.", about=model.name)
-    return complete
+    dropped = np.nan_to_num(outcomes[has_gap, 0], nan=1).sum()
+    if model.link != "logit" or model.design.spec.weights is None:
+        return _Scored(y, predicted, None, dropped)
+    origins, y, counts = one_by_one(y, counts)
+    return _Scored(y, predicted[origins], counts, dropped)
 
 
 def _score_rows(engine: Engine, model: Model, outcomes: Floats) -> str:
-    complete = _complete(engine, model, outcomes)
-    y, predicted = complete[:, 0], complete[:, 1:]
-    found = ordered_scores(y.astype(int), predicted) if _levels(model) else scores(y, predicted[:, 0], model.link)
-    metrics = {"n": len(complete), "n_dropped": len(outcomes) - len(complete), **found}
+    y, predicted, counts, dropped = _complete(engine, model, outcomes)
+    if _levels(model):
+        found = ordered_scores(y.astype(int), predicted)
+    else:
+        found = scores(y, predicted[:, 0], model.link, counts)
+    metrics = {"n": len(y) if counts is None else counts.sum(), "n_dropped": dropped, **found}
     return rows_query(engine, {"metric": list(metrics)}, {"value": np.array(list(metrics.values()), float)})
 
 

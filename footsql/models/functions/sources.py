@@ -21,6 +21,22 @@ def predictors(model: Model) -> list[Variable]:
     return [*spec.formula.variables, *spec.formula.offsets, *spec.groups]
 
 
+def trials(engine: Engine, model: Model, source: Source) -> Variable | None:
+    """The number of trials behind each row: a logistic model's weights, if these rows have them."""
+    weights = model.design.spec.weights
+    if weights is None or model.link != "logit":
+        return None
+    present = {name.lower() for name in engine.column_types(source)}
+    if present.issuperset(name.lower() for name in weights.columns):
+        return weights
+    response = model.design.spec.formula.response
+    assert response is not None
+    check_columns(engine, model, source, [response])
+    if engine.query(f"SELECT 1 FROM {source} WHERE {response.value()} NOT IN (0, 1, 'NaN') LIMIT 1").fetchall():
+        check_columns(engine, model, source, [weights])  # a share cannot be scored without its trials
+    return None
+
+
 def check_columns(
     engine: Engine, model: Model, source: Source, needed: Iterable[Variable], added: Iterable[str] = (), fix: str = ""
 ) -> None:

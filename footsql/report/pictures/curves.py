@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from footsql.errors import counted
 from footsql.models.levels import label_sql
 from footsql.report import words
 from footsql.report.pictures.canvas import GREY, INK, ORANGE, Canvas, as_percent, label, series
-from footsql.report.pictures.points import Bins, bin_count, is_yes_or_no, require_rows, scatter, whiskers
+from footsql.report.pictures.points import bins_of, require_rows, scatter, whiskers
 from footsql.report.rows import arrays, finite, spelled
 from footsql.report.subject import Subject, held_at
+from footsql.report.trials import count_words, observations
 from footsql.sql.quoting import identifier, literal
+from footsql.stats.bins import Bins, is_yes_or_no
 from footsql.stats.blocks import Floats
 
 _STEPS = 200
@@ -28,10 +29,10 @@ def fit(subjects: Sequence[Subject], *, x: str | None = None, at: Mapping[str, A
     canvas = _canvas(subjects, x)
     for subject, panel in zip(subjects, canvas.panels):
         column = spelled(x, _numeric_columns(subject), f"the numeric columns of '{subject.model.label}'")
-        across, observed = finite(*arrays(subject.engine, [identifier(column), subject.response.value()], subject.rows))
+        observed, counts, across = observations(subject, [identifier(column)], subject.rows)
         require_rows(across)
         if is_yes_or_no(observed):
-            _draw_bins(canvas, panel, subject, across, observed)
+            _draw_bins(canvas, panel, subject, across, observed, counts)
         else:
             scatter(canvas, panel, across, observed)
         given = subject.given(at)
@@ -56,9 +57,9 @@ def binned(subjects: Sequence[Subject], *, x: str | None = None) -> Canvas:
         if subject.levels:
             _draw_levels(canvas, panel, subject, column)
             continue
-        values = [identifier(column), subject.response.value(), _PREDICTED]
-        across, observed, predicted = finite(*arrays(subject.engine, values, _predictions(subject, subject.rows)))
-        bins = _draw_bins(canvas, panel, subject, across, observed)
+        values = [identifier(column), _PREDICTED]
+        observed, counts, across, predicted = observations(subject, values, _predictions(subject, subject.rows))
+        bins = _draw_bins(canvas, panel, subject, across, observed, counts)
         centres = bins.mean(across)
         if subject.columns == [column]:
             reach = (centres[-1] - centres[0]) / 10
@@ -116,10 +117,10 @@ def _predictions(subject: Subject, rows: object, options: str = "") -> str:
     return f"predict({subject.name_sql}, {rows}, name := 'footsql p'{options})"
 
 
-def _draw_bins(canvas: Canvas, panel: Axes, subject: Subject, x: Floats, y: Floats) -> Bins:
-    bins = Bins.of(x, bin_count(len(x)))
+def _draw_bins(canvas: Canvas, panel: Axes, subject: Subject, x: Floats, y: Floats, counts: Floats) -> Bins:
+    bins = bins_of(x, counts)
     whiskers(panel, bins.mean(x), *bins.estimate(y, subject.model.confidence))
-    rows = f"The {counted(len(x), 'row')} are binned. " * (len(canvas.panels) == 1)
+    rows = f"The {count_words(subject, counts)} are binned. " * (len(canvas.panels) == 1)
     canvas.note(f"{rows}A dot is a bin's observed mean, with its {subject.interval}.")
     return bins
 
@@ -165,7 +166,7 @@ def _draw_levels(canvas: Canvas, panel: Axes, subject: Subject, column: str) -> 
     values = [identifier(column), f"list_position({literal(levels)}, {label_sql(response)})"]
     values += [f"{_PREDICTED}[{literal(level)}]" for level in levels]
     x, outcome, *chances = finite(*arrays(subject.engine, values, _predictions(subject, subject.rows)))
-    bins, handles = Bins.of(x, bin_count(len(x))), []
+    bins, handles = bins_of(x, np.ones(len(x))), []
     for index, chance in enumerate(chances):
         style = series(index)
         observed = bins.estimate((outcome == index + 1) * 1.0, subject.model.confidence)

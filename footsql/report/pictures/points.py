@@ -1,17 +1,14 @@
 """Draws any number of rows without hiding how many coincide: as dots, as shaded cells, or as the means of bins."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
-from scipy.special import stdtrit
 
 from footsql.errors import Error
 from footsql.report.pictures.canvas import BLUE, Canvas
+from footsql.stats.bins import Bins
 from footsql.stats.blocks import Floats, Ints
 from footsql.stats.families import is_whole
-from footsql.stats.scores import wilson_interval
 
 MOST_DOTS = 5000
 SHADES = LinearSegmentedColormap.from_list("rows", ["#dcebf5", "#8fc2e3", "#2f8fc7"])
@@ -51,43 +48,10 @@ def require_rows(values: Floats) -> None:
         raise Error("There are no complete rows to draw. Check the source and the filter.")
 
 
-def is_yes_or_no(values: Floats) -> bool:
-    return bool(((values == 0) | (values == 1)).all())
-
-
-@dataclass(frozen=True)
-class Bins:
-    """Rows cut by one column into bins that are about equally full. Equal values share a bin."""
-
-    members: Ints
-    counts: Ints
-
-    @classmethod
-    def of(cls, x: Floats, most: int) -> "Bins":
-        require_rows(x)
-        ordered = np.sort(x)
-        edges = np.unique(ordered[np.ceil(np.arange(1, most + 1) * len(x) / most).astype(int) - 1])
-        members = np.searchsorted(edges, x)
-        return cls(members, np.bincount(members))
-
-    def mean(self, values: Floats) -> Floats:
-        return np.bincount(self.members, values) / self.counts
-
-    def deviation(self, values: Floats) -> Floats:
-        squares = np.bincount(self.members, np.square(values - self.mean(values)[self.members]))
-        return np.sqrt(squares / np.where(self.counts > 1, self.counts - 1, np.nan))
-
-    def estimate(self, values: Floats, confidence: float) -> tuple[Floats, Floats, Floats]:
-        """Each bin's mean, and the ends of its interval."""
-        mean = self.mean(values)
-        if is_yes_or_no(values):
-            return mean, *wilson_interval(mean, self.counts, confidence)
-        margin = stdtrit(self.counts - 1, (1 + confidence) / 2) * self.deviation(values) / np.sqrt(self.counts)
-        return mean, mean - margin, mean + margin
-
-
-def bin_count(rows: int) -> int:
-    return int(np.clip(np.sqrt(rows) / 3, 3, 20))
+def bins_of(x: Floats, counts: Floats) -> Bins:
+    """As many bins as suit the number of rows, each of which stands for its count."""
+    require_rows(x)
+    return Bins.of(x, int(np.clip(np.sqrt(counts.sum()) / 3, 3, 20)), counts)
 
 
 def whiskers(

@@ -7,9 +7,11 @@ import numpy as np
 
 from footsql.report import words
 from footsql.report.pictures.canvas import BLUE, GREY, ORANGE, Canvas, as_percent, label
-from footsql.report.pictures.points import Bins, bin_count, is_yes_or_no, scatter, whiskers
+from footsql.report.pictures.points import bins_of, scatter, whiskers
 from footsql.report.rows import arrays, finite
 from footsql.report.subject import Subject
+from footsql.report.trials import trials_of
+from footsql.stats.bins import is_yes_or_no, one_by_one
 from footsql.stats.blocks import Floats
 
 _MOST_QUANTILES = 2000
@@ -17,10 +19,10 @@ _MOST_QUANTILES = 2000
 
 def residuals(subjects: Sequence[Subject]) -> Canvas:
     """Residuals against fitted values, where a bend or a funnel shows what the model misses."""
-    found = list(_read(subjects, "fitted"))
+    found = list(_read(subjects, "fitted", by_trial=True))
     canvas = _canvas("Residuals by fitted value", subjects, [kind for *_, kind in found])
-    for subject, panel, (fitted, errors, kind) in zip(subjects, canvas.panels, found):
-        bins = Bins.of(fitted, bin_count(len(fitted)))
+    for subject, panel, (fitted, errors, counts, kind) in zip(subjects, canvas.panels, found):
+        bins = bins_of(fitted, counts)
         centres = bins.mean(fitted)
         panel.axhline(0, color=GREY, linewidth=1)
         if kind == "chance":  # one by one they would only draw two curves, of the yeses and of the noes
@@ -45,7 +47,7 @@ def qq(subjects: Sequence[Subject]) -> Canvas:
     """Residuals against the normal distribution's quantiles."""
     found = list(_read(subjects, "normal_quantile"))
     canvas = _canvas("Residuals against a normal distribution", subjects, [kind for *_, kind in found])
-    for subject, panel, (expected, errors, kind) in zip(subjects, canvas.panels, found):
+    for subject, panel, (expected, errors, _, kind) in zip(subjects, canvas.panels, found):
         if kind == "chance":
             raise subject.refusal("has a yes-or-no response, whose residuals are never normal. Plot its calibration")
         expected, errors = np.sort(expected), np.sort(errors)
@@ -68,23 +70,31 @@ def _canvas(title: str, subjects: Sequence[Subject], kinds: list[str]) -> Canvas
     return canvas
 
 
-def _read(subjects: Sequence[Subject], against: str) -> Iterator[tuple[Floats, Floats, str]]:
-    """For each subject: that column of `residuals()`, the best residuals that its type has, and their kind."""
+def _read(
+    subjects: Sequence[Subject], against: str, by_trial: bool = False
+) -> Iterator[tuple[Floats, Floats, Floats, str]]:
+    """For each subject: that column of `residuals()`, its type's best residuals, their counts and their kind."""
     for _, members in groupby(subjects, lambda each: id(each.model)):  # a model's groups share one pass
         groups = list(members)
         first = groups[0]
         place = " ".join(f"WHEN {each.in_group} THEN {index}" for index, each in enumerate(groups))
+        trials = trials_of(first) if by_trial else None
         values = [f"CASE {place} END", against, "residual", "std_residual", first.response.value()]
+        values.append(trials.value() if trials else "1")
         columns = arrays(first.engine, values, f"residuals({first.name_sql})")
         for index, subject in enumerate(groups):
-            x, raw, standardised, y = (column[columns[0] == index] for column in columns[1:])
+            x, raw, standardised, y, counts = (column[columns[0] == index] for column in columns[1:])
+            if trials:
+                fitted = y - raw
+                origins, y, counts = one_by_one(y, counts)
+                x, raw = x[origins], y - fitted[origins]
             if subject.model.link == "logit" and is_yes_or_no(y):
                 kind, errors = "chance", raw
             elif np.isfinite(standardised).any():
                 kind, errors = "Standardised residual", standardised
             else:
                 kind, errors = f"Residual, in {words.name(subject.response.label)}", raw
-            x, errors = finite(x, errors)
+            x, errors, counts = finite(x, errors, counts)
             if not len(x):
                 raise subject.refusal("has no residuals to draw, as it fits its rows exactly")
-            yield x, errors, kind
+            yield x, errors, counts, kind

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from footsql.errors import counted
 from footsql.report import words
 from footsql.report.pictures.canvas import GREY, Canvas, as_percent, label, series
 from footsql.report.pictures.curves import require_mean
 from footsql.report.pictures.points import whiskers
 from footsql.report.rows import arrays
 from footsql.report.subject import Subject
+from footsql.report.trials import count_words
 
 _ROC_STEPS = 2000
 
@@ -31,7 +31,7 @@ def calibration(subjects: Sequence[Subject]) -> Canvas:
         else:
             response = words.name(subject.response.label)
             label(panel, f"Predicted {response}", f"Observed {response}")
-        rows = f"The {counted(n.sum(), 'row')} are binned. " * (len(subjects) == 1)
+        rows = f"The {count_words(subject, n)} are binned. " * (len(subjects) == 1)
         canvas.note(f"{rows}A dot is a bin, with its {subject.interval}.")
     canvas.note("A well-calibrated model follows the dashed line.")
     canvas.note(_which_rows(subjects))
