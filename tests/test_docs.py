@@ -72,3 +72,22 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def recipe(page, words):
+    return next(code for _, code in EXAMPLE.findall((ROOT / "docs" / page).read_text("utf-8")) if words in code)
+
+
+def test_referees_are_not_ranked_by_their_era(db):
+    db.sql("""CREATE TEMP TABLE match_totals AS
+              SELECT 'E0' AS league, (2000 + i % 2)::VARCHAR AS season, 'ref ' || i % 4 AS referee,
+                     20 + i % 7 AS fouls, 2 + 3 * (i % 2) AS cards
+              FROM range(560) t(i)""")
+    assert list(db.sql(recipe("cookbook.md", "referee")).df().ratio) == pytest.approx([1] * 4, abs=0.01)
+
+
+def test_the_backtest_example_scores_both_on_the_same_matches(db):
+    matches = "(VALUES (0.2, 0.2), (0.9, NULL), (NULL, 0.5)) AS scored (rps, market_rps)"
+    query = re.sub(r"backtest\(.*?\)", matches, recipe("football.md", "backtest("))
+    found = db.sql(query).df()
+    assert found.ratings[0] == found.market[0]
