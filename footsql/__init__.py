@@ -8,9 +8,9 @@ from footsql.errors import Error
 if TYPE_CHECKING:
     from footsql.database import Database, Result, connect
     from footsql.engine import Engine, Source
-    from footsql.models.fit import Fit
+    from footsql.models.fitting.result import Fit
     from footsql.models.registry import model_type, table_function
-    from footsql.models.saved import Model
+    from footsql.models.store.model import Model
     from footsql.report import plot, write_report
 
 __all__ = [
@@ -35,8 +35,8 @@ _HOMES = {
     "connect": "footsql.database",
     "Engine": "footsql.engine",
     "Source": "footsql.engine",
-    "Fit": "footsql.models.fit",
-    "Model": "footsql.models.saved",
+    "Fit": "footsql.models.fitting.result",
+    "Model": "footsql.models.store.model",
     "model_type": "footsql.models.registry",
     "table_function": "footsql.models.registry",
     "plot": "footsql.report",

@@ -10,8 +10,8 @@ import pytest
 
 import footsql
 from footsql.cli import cli
-from footsql.models.fitting import options_of
-from footsql.models.known import load_all
+from footsql.models.discovery import load_all
+from footsql.models.fitting.steps import options_of
 from footsql.models.registry import MODEL_TYPES, TABLE_FUNCTIONS
 
 ROOT = Path(__file__).parent.parent

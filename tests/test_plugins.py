@@ -102,3 +102,20 @@ def test_plugin_file_and_entry_point(run, tmp_path, monkeypatch):
     (tmp_path / "mine-1.dist-info/entry_points.txt").write_text("[footsql.plugins]\nmine = mine\n")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     assert json.loads(run(*query).stdout) == [{"estimate": 20}]
+
+
+def test_a_type_gets_the_functions_that_it_declares(db):
+    def flat(x, y):
+        return footsql.Fit({"mean": y.mean()}, sql=f"{y.mean()}::DOUBLE")
+
+    footsql.model_type(name="flat_declared", abilities={"sql", "residuals", "mean"})(flat)
+    footsql.model_type(name="flat_undeclared")(flat)
+    db.sql("CREATE TABLE wave AS SELECT i AS x, sin(i) AS y FROM range(60) t(i)")
+    for name in ("flat_declared", "flat_undeclared", "ols"):
+        db.sql(f"CREATE MODEL m_{name} USING {name}('y ~ 1') AS FROM wave")
+    declared, ols = (db.sql(f"FROM residual_tests('m_{name}')").fetchall() for name in ("flat_declared", "ols"))
+    assert len(ols) == 4 and declared == [pytest.approx(row) for row in ols]
+    with pytest.raises(footsql.Error, match="predicts no single number"):
+        db.sql("FROM residual_tests('m_flat_undeclared')")
+    with pytest.raises(footsql.Error, match="no ability 'residual'"):
+        footsql.model_type(abilities={"residual"})

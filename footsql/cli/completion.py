@@ -12,9 +12,9 @@ from prompt_toolkit.document import Document
 from footsql.database import Database
 from footsql.database.display import printable
 from footsql.errors import Error
-from footsql.models.known import load_all
+from footsql.models.discovery import load_all
 from footsql.models.registry import MODEL_TYPES, TABLE_FUNCTIONS
-from footsql.models.saved import model_names
+from footsql.models.store.model import model_names
 from footsql.sql.quoting import identifier
 
 _WORD = re.compile(r"\w*$")

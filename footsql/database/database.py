@@ -22,7 +22,7 @@ from footsql.sql.quoting import literal
 from footsql.sql.statements import Statement, statements
 
 if TYPE_CHECKING:
-    from footsql.models.saved import Model
+    from footsql.models.store.model import Model
 
 DEFAULT_PATH = "footsql.duckdb"
 
@@ -60,14 +60,14 @@ class Database(Loading):
 
     def model(self, name: str) -> "Model":
         """Read a saved model, or an earlier version as `name@2`."""
-        from footsql.models.saved import load_model
+        from footsql.models.store.model import load_model
 
         with plain_errors():
             return load_model(self.engine, name)
 
     def summary(self, name: str) -> str:
         """What R's `summary()` prints for a model, and its equation."""
-        from footsql.models.summary import summary
+        from footsql.models.store.summary import summary
 
         with plain_errors():
             return summary(self.model(name))
@@ -90,7 +90,7 @@ class Database(Loading):
 
     def _in_refit_order(self, names: Sequence[str]) -> list[str]:
         """These models, or else all, each after those that it uses. Refitting one can make the next stale."""
-        from footsql.models.dependencies import refit_order
+        from footsql.models.store.dependencies import refit_order
 
         queries = {row[0]: row[1] for row in self.sql("SELECT model, query FROM main.models ORDER BY fitted_at")}
         with plain_errors():
@@ -103,8 +103,8 @@ class Database(Loading):
 
         A version that a view, a macro or another model uses is spared.
         """
-        from footsql.models.removing import prune
-        from footsql.models.saved import model_names
+        from footsql.models.store.model import model_names
+        from footsql.models.store.removing import prune
 
         with plain_errors():
             chosen = [self.model(name).name for name in names] or model_names(self.engine)

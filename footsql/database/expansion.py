@@ -6,7 +6,7 @@ import duckdb
 
 from footsql.engine import Engine
 from footsql.errors import ModelError
-from footsql.models.known import find
+from footsql.models.discovery import find
 from footsql.models.registry import ModelType, TableFunction
 from footsql.sql.calls import Call, read_call, table_calls
 from footsql.sql.quoting import identifier
@@ -56,7 +56,7 @@ def expand(engine: Engine, text: str) -> str:
 def splice_calls(engine: Engine, text: str, calls: list[tuple[Call, ModelType | TableFunction]]) -> str:
     if not calls:
         return text
-    from footsql.models.calling import call_function, call_type
+    from footsql.models.calls.running import call_function, call_type
 
     edits = []
     was_stored, engine.is_stored = engine.is_stored, engine.is_stored or _stores_its_query(text)

@@ -7,7 +7,7 @@ from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
 
 from footsql.errors import Error
-from footsql.models.known import load_all
+from footsql.models.discovery import load_all
 
 
 def load_file(path: str | os.PathLike[str]) -> None:

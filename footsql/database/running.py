@@ -61,7 +61,7 @@ def _explain_binding(engine: Engine, text: str, error: duckdb.Error) -> None:
         return
     kind, name = missing.groups()
     if kind == "Scalar" and re.search(rf'\bmodel"?\s*\.\s*"?{re.escape(name)}', text, re.IGNORECASE):
-        from footsql.models.saved import load_model
+        from footsql.models.store.model import load_model
 
         load_model(engine, name).macro()
     elif kind == "Table" and (hint := suggest(name, [*MODEL_TYPES, *TABLE_FUNCTIONS])):

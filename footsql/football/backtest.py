@@ -17,9 +17,9 @@ from footsql.football.scorelines import RESULTS, ranked_probability_score, resul
 from footsql.football.sources import column_names, count_rows, rows_by_group
 from footsql.football.strengths import FORGOTTEN, fit_strengths
 from footsql.models.registry import table_function
-from footsql.models.results import rows_query
-from footsql.models.saved import Model
-from footsql.stats.blocks import Floats, Ints
+from footsql.models.store.model import Model
+from footsql.models.store.result_rows import rows_query
+from footsql.stats.arrays import Floats, Ints
 
 _SHOWN = ("match_id", "league", "season", "match_date", "home_team", "away_team", "home_goals", "away_goals")
 _ADDED = (*RESULTS, "home_xg", "away_xg", "rps", "market_rps")

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from footsql.stats.blocks import Block, Data, Floats, Ints, Summary
+from footsql.stats.arrays import Floats, Ints
+from footsql.stats.blocks import Block, Data, Summary
 from footsql.stats.coordinates import Coordinates
 from footsql.stats.families import Poisson
 from footsql.stats.solver import Solution, solve

@@ -7,7 +7,7 @@ import numpy as np
 from footsql.errors import ModelError, suggest
 from footsql.football.market import implied_rates
 from footsql.football.matches import Matches
-from footsql.stats.blocks import Floats
+from footsql.stats.arrays import Floats
 
 KINDS = ("goals", "shots", "odds")
 

@@ -9,13 +9,13 @@ from footsql.engine import Engine, Source
 from footsql.errors import Error, ModelError, counted
 from footsql.football.scorelines import results_of
 from footsql.football.sources import column_names, require_columns
-from footsql.models.fitting import held
+from footsql.models.fitting.steps import held
 from footsql.models.functions.sources import ALIAS, check_columns, predictors
 from footsql.models.registry import table_function
-from footsql.models.results import rows_query
-from footsql.models.saved import Model
+from footsql.models.store.model import Model
+from footsql.models.store.result_rows import rows_query
 from footsql.sql.quoting import literal
-from footsql.stats.blocks import Floats, Ints
+from footsql.stats.arrays import Floats, Ints
 
 MAX_SHOTS = 200  # of one team in one match
 USUAL_PENALTY = 0.76

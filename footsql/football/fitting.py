@@ -10,9 +10,9 @@ from footsql.football.matches import Matches, read_matches
 from footsql.football.prior import RIDGE, Columns
 from footsql.football.rated import League, Rated, Team
 from footsql.football.strengths import fit_strengths
-from footsql.models.fit import Fit
+from footsql.models.fitting.result import Fit
 from footsql.models.registry import model_type
-from footsql.stats.blocks import Bools
+from footsql.stats.arrays import Bools
 from footsql.stats.covariance import LONG_DECOMPOSITION
 from footsql.stats.memory import Claim
 from footsql.stats.stopping import call_stoppably
@@ -26,7 +26,7 @@ UNDETERMINED = 10  # a standard error that says the data has no finite estimate
 _BYTES_A_PAIR = 24  # of coefficients, while the pools are joined
 
 
-@model_type(takes="rows")
+@model_type(takes="rows", abilities={"sql"})
 def team_ratings(
     rows: "pd.DataFrame",
     *,

@@ -8,12 +8,12 @@ from footsql.football.fixtures import Finder
 from footsql.football.rated import saved_ratings
 from footsql.football.scorelines import RESULTS, result_chances, score_chances
 from footsql.football.sources import count_rows, require_columns, rows_by_group
-from footsql.models.fitting import held
+from footsql.models.fitting.steps import held
 from footsql.models.functions.sources import check_columns
 from footsql.models.registry import table_function
-from footsql.models.results import rows_query
-from footsql.models.saved import Model
-from footsql.stats.blocks import Floats
+from footsql.models.store.model import Model
+from footsql.models.store.result_rows import rows_query
+from footsql.stats.arrays import Floats
 
 _LEAST_CHANCE = 1e-12  # of a score that is listed
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from footsql.football.scorelines import goal_chances, result_chances
-from footsql.stats.blocks import Floats
+from footsql.stats.arrays import Floats
 from footsql.stats.stopping import checkpoint
 
 TYPICAL_RHO = -0.06

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from footsql.errors import ModelError, counted, suggest
-from footsql.stats.blocks import Bools, Floats, Ints
+from footsql.stats.arrays import Bools, Floats, Ints
 from footsql.stats.stopping import checkpoint
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ import numpy as np
 
 from footsql.football.contrasts import Rows
 from footsql.football.matches import Matches
-from footsql.stats.blocks import Floats, Ints
+from footsql.stats.arrays import Floats, Ints
 
 RIDGE = 6.0  # each team's made-up matches
 SIGNS = np.array([[1, 1, 1, -1], [1, 0, 1, -1]])  # of `Columns.of_matches`

@@ -8,9 +8,9 @@ import numpy as np
 
 from footsql.errors import ModelError
 from footsql.football.scorelines import results_sql
-from footsql.models.saved import Model
+from footsql.models.store.model import Model
 from footsql.sql.quoting import literal
-from footsql.stats.blocks import Floats, Ints
+from footsql.stats.arrays import Floats, Ints
 
 
 class League(NamedTuple):

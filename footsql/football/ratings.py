@@ -5,8 +5,8 @@ import numpy as np
 from footsql.engine import Engine
 from footsql.football.rated import saved_ratings
 from footsql.models.registry import table_function
-from footsql.models.results import rows_query
-from footsql.models.saved import Model
+from footsql.models.store.model import Model
+from footsql.models.store.result_rows import rows_query
 
 
 @table_function

@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from footsql.stats.blocks import Floats
+from footsql.stats.arrays import Floats
 
 MOST_GOALS = 30
 RESULTS = ("home_win", "draw", "away_win")

@@ -15,8 +15,8 @@ from footsql.football.scorelines import draw_scores
 from footsql.football.season import Match, Season, find_season, given_fixtures
 from footsql.football.standings import Rules
 from footsql.models.registry import table_function
-from footsql.models.saved import Model
-from footsql.stats.blocks import Floats, Ints
+from footsql.models.store.model import Model
+from footsql.stats.arrays import Floats, Ints
 from footsql.stats.covariance import LONG_DECOMPOSITION
 from footsql.stats.memory import Claim
 from footsql.stats.stopping import call_stoppably

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from footsql.stats.blocks import Floats, Ints
+from footsql.stats.arrays import Floats, Ints
 
 _HEAD_TO_HEAD = {"G1", "I1", "I2", "P1", "SP1", "SP2", "T1"}
 

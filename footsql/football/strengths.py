@@ -15,7 +15,7 @@ from footsql.football.evidence import DECAY, Evidence
 from footsql.football.market import TYPICAL_RHO
 from footsql.football.matches import Matches
 from footsql.football.prior import SIGNS, Columns, prior_rows
-from footsql.stats.blocks import Floats, Ints
+from footsql.stats.arrays import Floats, Ints
 from footsql.stats.memory import Claim
 from footsql.stats.stopping import checkpoint
 

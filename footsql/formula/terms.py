@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from footsql.errors import ModelError, suggest
 from footsql.formula.parser import Term as Keys
@@ -31,15 +30,6 @@ class Formula:
 
     def factors(self, term: Term) -> tuple[int, ...]:
         return tuple(index for index in term.variables if self.variables[index].is_factor)
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Formula":
-        terms = [
-            Term(term["label"], tuple(term["variables"]), tuple(term["all_levels"]), term["shrunk"])
-            for term in stored["terms"]
-        ]
-        variables, offsets = ([Variable(**each) for each in stored[part]] for part in ("variables", "offsets"))
-        return cls(stored["response"] and Variable(**stored["response"]), variables, terms, offsets)
 
 
 def bind_formula(

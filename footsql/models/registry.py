@@ -1,11 +1,12 @@
 """Model types and table functions by name. footsql's own are registered exactly as a user's are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Literal, TypeVar, overload
 
 from footsql.errors import ModelError
+from footsql.models.abilities import ABILITIES, Ability
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -16,6 +17,7 @@ class ModelType:
     function: Callable[..., Any]
     takes: Literal["matrix", "rows", "blocks"]
     text_response: bool
+    abilities: frozenset[Ability] | None  # None leaves it to what each Fit shows
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,11 @@ TABLE_FUNCTIONS: dict[str, TableFunction] = {}
 def model_type(function: Function, /) -> Function: ...
 @overload
 def model_type(
-    *, name: str | None = None, takes: Literal["matrix", "rows", "blocks"] = "matrix", text_response: bool = False
+    *,
+    name: str | None = None,
+    takes: Literal["matrix", "rows", "blocks"] = "matrix",
+    text_response: bool = False,
+    abilities: Collection[Ability] | None = None,
 ) -> Callable[[Function], Function]: ...
 def model_type(
     function: Any = None,
@@ -43,6 +49,7 @@ def model_type(
     name: str | None = None,
     takes: Literal["matrix", "rows", "blocks"] = "matrix",
     text_response: bool = False,
+    abilities: Collection[Ability] | None = None,
 ) -> Any:
     """Make a function a model type. Its keyword-only parameters are the type's options in SQL.
 
@@ -53,11 +60,17 @@ def model_type(
       each group's number with its Fit, or with the reason why it has none.
 
     The first two return a `Fit`. With `text_response`, a response of text arrives as a categorical Series.
+    `abilities` says which functions its models get, and by default is whatever its Fit shows.
     """
+    declared = None if abilities is None else frozenset(abilities)
+    if declared and (unknown := declared - ABILITIES):
+        raise ModelError(f"There is no ability '{min(unknown)}'. They are {', '.join(sorted(ABILITIES))}.")
+    if declared and "influence" in declared and takes != "blocks":
+        raise ModelError("Only a type that runs on footsql's solver has the ability 'influence'. Leave it out.")
 
     def register(function: Function) -> Function:
         known = _claim(name or function.__name__, function)
-        MODEL_TYPES[known] = ModelType(known, function, takes, text_response)
+        MODEL_TYPES[known] = ModelType(known, function, takes, text_response, declared)
         return function
 
     return register(function) if function else register

@@ -4,14 +4,15 @@ from contextlib import nullcontext
 
 from footsql.engine import Engine
 from footsql.errors import ModelError
-from footsql.models import removing, store
-from footsql.models.calling import read_recipe
-from footsql.models.fitting import Fitted, fit_model
-from footsql.models.known import find_type
-from footsql.models.replacing import users_kept_working
-from footsql.models.results import COEFFICIENT_COLUMNS
-from footsql.models.saved import Model, find_model, load_model, model_names
-from footsql.models.staleness import Staleness
+from footsql.models.calls.running import read_recipe
+from footsql.models.discovery import find_type
+from footsql.models.fitting.steps import Fitted, fit_model
+from footsql.models.store import removing
+from footsql.models.store import saving as store
+from footsql.models.store.model import Model, find_model, load_model, model_names
+from footsql.models.store.replacing import users_kept_working
+from footsql.models.store.result_rows import COEFFICIENT_COLUMNS
+from footsql.models.store.staleness import Staleness
 from footsql.sql.quoting import literal
 from footsql.sql.statements import CreateModel, DescribeModel, DropModel, ModelStatement, RefreshModel
 

@@ -34,7 +34,7 @@ def effects_of(subject: Subject, averages: Sequence[Row]) -> list[Effect]:
     if teams.is_ratings(subject):
         return list(_of_teams(subject))
     formula = subject.model.design.spec.formula
-    if formula.response is None or not (subject.levels or subject.model.details["is_equation"]):
+    if formula.response is None or not (subject.levels or subject.model.record.is_equation):
         return []
     writer = _Writer(subject, averages)
     columns = dict.fromkeys(column for variable in formula.variables for column in variable.columns)
@@ -105,7 +105,7 @@ class _Writer:
         """A change that is natural for a column, in words and as a number."""
         if variable.type_id == "boolean" and variable.label == name:
             return "A yes rather than a no", 1
-        low, high = self.subject.model.details["ranges"].get(name, (0, 10))
+        low, high = self.subject.model.record.ranges.get(name, (0, 10))
         is_unit_natural = high - low <= 200 and (high - low >= 5 or variable.type_id in INTEGERS)
         step = 1 if is_unit_natural or high == low else 10.0 ** math.floor(math.log10((high - low) / 5))
         if variable.type_id == "date":

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from footsql.database import Database
 from footsql.database.failures import plain_errors
 from footsql.errors import Error, counted
-from footsql.models.saved import load_model, model_names
+from footsql.models.store.model import load_model, model_names
 from footsql.report import words
 from footsql.report.files import write_whole
 from footsql.report.sections import section_of

@@ -12,7 +12,7 @@ from footsql.engine import Engine
 from footsql.errors import Error, suggest
 from footsql.formula.parser import key_of, parse
 from footsql.models.functions.sources import predictors
-from footsql.models.saved import Model, find_model, load_model, model_names
+from footsql.models.store.model import Model, find_model, load_model, model_names
 from footsql.report import words
 from footsql.report.pictures import coefficients, curves, pairs, pitch, residuals, scoring
 from footsql.report.pictures.canvas import Canvas
@@ -101,7 +101,7 @@ def _pairs(engine: Engine, names: Sequence[str], options: dict[str, Any]) -> Can
     is_table = engine.execute("FROM information_schema.tables WHERE lower(table_name) = lower(?)", [source])
     if name == source and not is_table and (model := find_model(engine, source)):
         subject = Subject(model, 0, model.staleness())
-        numeric = [*subject.response.columns * (not subject.response.is_factor), *model.details["ranges"]]
+        numeric = [*subject.response.columns * (not subject.response.is_factor), *model.record.ranges]
         source, columns = str(model.source()), columns or numeric[: pairs.MOST_COLUMNS]
     rows = open_source(engine, source, options.get("where"))
     canvas = pairs.pairs(engine, rows, name, columns=columns)

@@ -9,7 +9,7 @@ from footsql.engine import Engine, Source
 from footsql.errors import Error, suggest
 from footsql.sql.quoting import identifier
 from footsql.sql.tokens import span, tokenize
-from footsql.stats.blocks import Floats
+from footsql.stats.arrays import Floats
 
 SAMPLE_LEAGUE = "SIM"
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from footsql.database.failures import plain_errors
 from footsql.errors import Error, ModelError
-from footsql.models.saved import Model
-from footsql.models.staleness import Staleness
+from footsql.models.store.model import Model
+from footsql.models.store.staleness import Staleness
 from footsql.report.effects import Effect, effects_of
 from footsql.report.findings import Finding, findings_of
 from footsql.report.pictures import teams
@@ -112,9 +112,9 @@ def _kinds(subject: Subject) -> list[str]:
     """The pictures that suit a model, the most telling first."""
     model = subject.model
     kinds = ["pitch"] * is_about_shots(subject)
-    if not subject.staleness and model.formula and model.details["predicts"]:
+    if not subject.staleness and model.formula and model.can("sql"):
         is_chance = model.link == "logit" or bool(subject.levels)
-        kinds += ["binned" if is_chance else "fit"] * bool(model.details["ranges"])
+        kinds += ["binned" if is_chance else "fit"] * bool(model.record.ranges)
         if model.link == "identity":
             kinds += ["residuals", "qq"] if subject.predicts_mean else []
         elif model.link:

@@ -8,9 +8,10 @@ from typing import Any
 from footsql.engine import Engine, Source
 from footsql.errors import Error, ModelError
 from footsql.formula.variables import Variable
+from footsql.models.fitting.states import OrderedState
 from footsql.models.functions.sources import check_columns, predictors
-from footsql.models.saved import Model
-from footsql.models.staleness import Staleness
+from footsql.models.store.model import Model
+from footsql.models.store.staleness import Staleness
 from footsql.report import words
 from footsql.report.rows import open_source, records, simulation_label, spelled
 from footsql.sql.quoting import identifier, literal
@@ -68,8 +69,8 @@ class Subject:
     @property
     def levels(self) -> list[str]:
         """The outcomes of a model that predicts the chance of each."""
-        state = self.model.details["states"][self.group]
-        return list(state.get("levels", [])) if isinstance(state, dict) else []
+        state = OrderedState.from_json(self.model.record.states[self.group])
+        return state.levels if state else []
 
     @property
     def response(self) -> Variable:
@@ -80,7 +81,7 @@ class Subject:
 
     @property
     def predicts_mean(self) -> bool:
-        return self.model.model_type != "quantile_regression"
+        return self.model.can("mean") or not self.model.can("residuals")  # the chances of outcomes are means too
 
     @property
     def columns(self) -> list[str]:
@@ -164,7 +165,7 @@ class Subject:
         spec = self.model.design.spec
         if any(each.is_factor and column in each.columns for each in predictors(self.model)):
             return False
-        return column in self.model.details["ranges"] or any(column in each.columns for each in spec.formula.offsets)
+        return column in self.model.record.ranges or any(column in each.columns for each in spec.formula.offsets)
 
 
 def subjects_of(
@@ -172,7 +173,7 @@ def subjects_of(
 ) -> list[Subject]:
     """One subject for a plain model. For a grouped one, the group that is named, or else the largest few."""
     design = model.design
-    fitted = [index for index, is_fitted in enumerate(model.details["fitted"]) if is_fitted]
+    fitted = [index for index, is_fitted in enumerate(model.record.is_fitted) if is_fitted]
     if group is not None:
         if not design.spec.groups:
             raise Error(f"'{model.label}' has no groups. Leave --group out.")
@@ -186,7 +187,7 @@ def subjects_of(
 def groups_left_out(subjects: Sequence[Subject]) -> str | None:
     """Say so if these subjects, of one model, are only its largest groups."""
     model = subjects[0].model
-    count = sum(model.details["fitted"])
+    count = sum(model.record.is_fitted)
     return (
         f"These are the {len(subjects)} largest of the {count:,} groups of {model.label}."
         if count > len(subjects)

@@ -8,8 +8,8 @@ from footsql.formula.variables import Variable
 from footsql.models.functions import sources
 from footsql.report.rows import arrays, finite, records
 from footsql.report.subject import Subject
+from footsql.stats.arrays import Floats
 from footsql.stats.bins import one_by_one
-from footsql.stats.blocks import Floats
 
 
 def trials_of(subject: Subject) -> Variable | None:

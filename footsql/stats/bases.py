@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from footsql.stats.blocks import Floats
+from footsql.stats.arrays import Floats
 
 
 class TooFewValues(ValueError):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from footsql.stats.blocks import Floats, Ints
+from footsql.stats.arrays import Floats, Ints
 from footsql.stats.scores import wilson_interval
 
 

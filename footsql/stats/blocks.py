@@ -9,13 +9,10 @@ from functools import cache, cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from footsql.stats.arrays import Bools, Floats, Ints
 from footsql.stats.stopping import checkpoint, stopped_by
 
-Floats = NDArray[Any]
-Ints = NDArray[Any]
-Bools = NDArray[Any]
 Summary = dict[str, Any]
 T = TypeVar("T")
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from footsql.stats.blocks import Block, Bools, Data, Floats, Summary
+from footsql.stats.arrays import Bools, Floats
+from footsql.stats.blocks import Block, Data, Summary
 from footsql.stats.matrix import Matrix, assemble, diagonal, inverse_root, multiply
 
 _COLLINEAR = 1e-7  # R's tolerance: what is left of a column's length after the earlier columns

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from footsql.stats.blocks import Block, Floats, Ints, Summary
+from footsql.stats.arrays import Floats, Ints
+from footsql.stats.blocks import Block, Summary
 from footsql.stats.matrix import Matrix, assemble, multiply
 from footsql.stats.memory import Claim
 from footsql.stats.solver import Solution

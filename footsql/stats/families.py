@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from footsql.stats.blocks import Block, Floats, Ints
+from footsql.stats.arrays import Floats, Ints
+from footsql.stats.blocks import Block
 
 
 class Family:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from footsql.stats.blocks import Block, Data, Floats, Summary
+from footsql.stats.arrays import Floats
+from footsql.stats.blocks import Block, Data, Summary
 from footsql.stats.covariance import leverage
 from footsql.stats.families import Family
 from footsql.stats.matrix import Matrix

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from footsql.stats.blocks import Floats, Summary
+from footsql.stats.arrays import Floats
+from footsql.stats.blocks import Summary
 from footsql.stats.stopping import checkpoint
 
 _TILE = 256  # rows

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from footsql.stats.blocks import Block, Floats, Summary
+from footsql.stats.arrays import Floats
+from footsql.stats.blocks import Block, Summary
 from footsql.stats.families import NegativeBinomial, is_whole
 from footsql.stats.matrix import Matrix, assemble, diagonal, inverse_root
 from footsql.stats.ranks import Ranked

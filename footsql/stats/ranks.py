@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from footsql.stats.blocks import Block, Floats, Ints
+from footsql.stats.arrays import Floats, Ints
+from footsql.stats.blocks import Block
 
 RANKED_ROWS = 25_000_000  # these hold a number for every row, so they stop here
 QUARTILES = ("residual_min", "residual_q1", "residual_median", "residual_q3", "residual_max")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from footsql.stats import ranks
-from footsql.stats.blocks import Floats, Ints
+from footsql.stats.arrays import Floats, Ints
 from footsql.stats.families import Binomial, Poisson, is_whole
 
 _TINY = 1e-300

@@ -5,7 +5,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from footsql.stats.blocks import Block, Bools, Data, Floats, Summary
+from footsql.stats.arrays import Bools, Floats
+from footsql.stats.blocks import Block, Data, Summary
 from footsql.stats.coordinates import Coordinates, find_coordinates
 from footsql.stats.families import Family
 from footsql.stats.matrix import Matrix, apply_inverse, assemble, diagonal, inverse_root

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from footsql.stats.blocks import Floats
+from footsql.stats.arrays import Floats
 
 _COMPARED = 41  # places along the curve, each of which is compared with every other
 _DRAWS = 2000

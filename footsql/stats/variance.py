@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from footsql.stats.blocks import Block, Bools, Data, Floats, Summary
+from footsql.stats.arrays import Bools, Floats
+from footsql.stats.blocks import Block, Data, Summary
 from footsql.stats.families import Family, NegativeBinomial, Poisson
 from footsql.stats.solver import Solution, solve
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import footsql
-from footsql.models.known import load_all
+from footsql.models.discovery import load_all
 from footsql.models.registry import MODEL_TYPES
 
 TYPES = {

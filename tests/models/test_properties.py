@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import footsql
-from footsql.models import frame, spool
+from footsql.models.design import model_frame as frame
+from footsql.models.design import spool
 from footsql.sql.quoting import identifier, literal
 from footsql.stats import blocks, solver
 

@@ -10,13 +10,13 @@ from footsql.engine import Engine, Source
 from footsql.errors import ModelError
 from footsql.formula.terms import Formula
 from footsql.formula.variables import Binder
-from footsql.models import footprint
-from footsql.models.frame import Frame
+from footsql.models.design.model_frame import Frame
+from footsql.models.design.spec import Spec, row_hash
+from footsql.models.fitting import footprint
+from footsql.models.fitting.training import Training
 from footsql.models.registry import table_function
-from footsql.models.results import rows_query
-from footsql.models.saved import Model
-from footsql.models.spec import Spec, row_hash
-from footsql.models.training import Training
+from footsql.models.store.model import Model
+from footsql.models.store.result_rows import rows_query
 from footsql.stats.coordinates import find_coordinates
 
 _NO_TEST = (None, np.nan, np.nan, np.nan)
@@ -31,6 +31,10 @@ class _Candidate:
     def total(self, metric: str, default: float = np.nan) -> float:
         """A metric added up over the groups."""
         return sum(metrics.get(metric, default) for metrics in self.model.metrics.values())
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.total("log_likelihood") if self.model.can("likelihood") else np.nan
 
     @property
     def parameters(self) -> float:
@@ -53,7 +57,7 @@ def compare_models(engine: Engine, *models: Model) -> str:
     candidates = [_Candidate(model, rows := model.training_rows(), Binder(engine, rows)) for model in models]
     _check_same_rows(engine, candidates)
     n = models[0].n
-    likelihood = np.array([each.total("log_likelihood") for each in candidates])
+    likelihood = np.array([each.log_likelihood for each in candidates])
     if len({each.likelihood_kind for each, value in zip(candidates, likelihood) if np.isfinite(value)}) > 1:
         engine.note(
             "These likelihoods are not on one scale, so they are left out. Compare rmse, or use cross_validate()."
@@ -122,7 +126,7 @@ def _test(engine: Engine, *pair: _Candidate) -> tuple[str | None, float, float, 
     if large.model.link == "identity":
         gain = small.total("sigma") ** 2 * (df_left + df) - large.total("sigma") ** 2 * df_left
         dispersion = large.total("sigma") ** 2
-    elif np.isnan(large.total("log_likelihood")):  # a quasi-likelihood fit
+    elif not large.model.can("likelihood"):  # a quasi-likelihood fit
         gain, dispersion = small.total("deviance") - large.total("deviance"), large.total("dispersion")
     else:
         statistic = max(2 * (large.total("log_likelihood") - small.total("log_likelihood")), 0)
@@ -141,7 +145,7 @@ def _is_nested(engine: Engine, small: _Candidate, large: _Candidate) -> bool:
 
     for each in (small, large):
         is_special = any(each.model.options.get(name) for name in ("ridge", "se", "cluster", "group_by"))
-        if is_special or each.model.recipe.kind.takes != "blocks" or "variance_parameters" in each.model.metrics[None]:
+        if is_special or not each.model.can("influence") or "variance_parameters" in each.model.metrics[None]:
             return False
     inner, outer = small.model.design.spec.formula, large.model.design.spec.formula
     needed = {name.lower() for variable in inner.variables for name in variable.columns}

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from footsql.engine import Engine, Source
-from footsql.models import footprint
-from footsql.models.columns import SPARSE_FROM
-from footsql.models.fitting import Estimates
-from footsql.models.frame import Frame
+from footsql.models.design.model_frame import Frame
+from footsql.models.design.model_matrix import SPARSE_FROM
+from footsql.models.fitting import footprint
+from footsql.models.fitting.steps import Estimates
+from footsql.models.fitting.training import Training
 from footsql.models.registry import table_function
-from footsql.models.results import rows_query
-from footsql.models.saved import Model
-from footsql.models.training import Training
+from footsql.models.store.model import Model
+from footsql.models.store.result_rows import rows_query
 from footsql.sql.quoting import identifier, literal
-from footsql.stats.blocks import Floats
+from footsql.stats.arrays import Floats
 from footsql.stats.families import FAMILIES
 from footsql.stats.influence import average_prediction, variance_inflation
 from footsql.stats.stopping import checkpoint
@@ -45,7 +45,7 @@ def effects(engine: Engine, model: Model) -> str:
     marginal = rows_query(engine, texts, dict(zip(labels, np.reshape(list(found.values()), (-1, 4)).T)))
 
     inflation = np.full(len(estimates.values), np.nan)
-    if model.design.spec.formula.intercept and model.recipe.kind.takes == "blocks" and not model.options.get("ridge"):
+    if model.design.spec.formula.intercept and model.can("influence") and not model.options.get("ridge"):
         refitted = model.refit(source)
         for groups, solution, _ in refitted.training.solutions:
             for group, values in zip(groups, variance_inflation(solution)):
@@ -95,7 +95,7 @@ class _Changes:
                     yield from self._of_levels(column, factors[0])
             elif self.types[column].id == "boolean":
                 yield from _differences(column, self._at(column, "true"), self._at(column, "false"))
-            elif column in self.model.details["ranges"] and all(variables[i].type_id != "boolean" for i in users):
+            elif column in self.model.record.ranges and all(variables[i].type_id != "boolean" for i in users):
                 is_plain = all(variables[index].sql == identifier(column) for index in users)
                 yield from self._of_number(column, is_plain)
 
@@ -111,7 +111,7 @@ class _Changes:
                 yield from _differences(f"{variable.label}[{label}]", averages, reference)
 
     def _of_number(self, column: str, is_plain: bool) -> Iterator[tuple[int, str, Floats]]:
-        low, high = self.model.details["ranges"][column]
+        low, high = self.model.record.ranges[column]
 
         def slopes(step: float) -> list[tuple[int, str, Floats]]:
             above, below = (self._at(column, f"{identifier(column)} + {literal(each)}") for each in (step, -step))

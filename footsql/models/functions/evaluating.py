@@ -8,17 +8,17 @@ from footsql.engine import Engine, Source
 from footsql.errors import ModelError, counted
 from footsql.formula.expressions import ROW
 from footsql.formula.variables import Binder
-from footsql.models.equation import Equation
-from footsql.models.fitting import fit_model
+from footsql.models.design.levels import label_sql
+from footsql.models.design.spec import row_hash
+from footsql.models.fitting.steps import fit_model
 from footsql.models.functions.sources import as_rows, check_columns, predictors, trials
-from footsql.models.levels import label_sql
 from footsql.models.registry import table_function
-from footsql.models.results import rows_query
-from footsql.models.saved import Model
-from footsql.models.spec import row_hash
+from footsql.models.store.equation import Equation
+from footsql.models.store.model import Model
+from footsql.models.store.result_rows import rows_query
 from footsql.sql.quoting import literal
+from footsql.stats.arrays import Floats, Ints
 from footsql.stats.bins import Bins, one_by_one
-from footsql.stats.blocks import Floats, Ints
 from footsql.stats.families import is_whole
 from footsql.stats.scores import ordered_scores, scores
 
@@ -65,8 +65,7 @@ def calibration(engine: Engine, model: Model, source: Source, *, bins: int = 10)
     """Equally full bins of the prediction, each with the mean outcome and its interval."""
     if not 1 <= bins <= MAX_BINS:
         raise ModelError(f"bins must be from 1 to {MAX_BINS:,}.", about="bins")
-    if model.link is None:
-        raise ModelError(f"calibration() needs one predicted number, which the type {model.model_type} lacks.")
+    model.require("residuals", "calibration")
     scored = _complete(engine, model, _outcomes(engine, model, source))
     predicted = scored.predicted[:, 0]
     binned = Bins.of(predicted, bins, scored.counts)
@@ -83,7 +82,7 @@ def calibration(engine: Engine, model: Model, source: Source, *, bins: int = 10)
 def roc(engine: Engine, model: Model, source: Source) -> str:
     """The true and false positive rates when each prediction is the threshold. The first row, (0, 0), has none."""
     y, predicted, counts, _ = _complete(engine, model, _outcomes(engine, model, source))
-    if model.link is None or set(np.unique(y)) != {0, 1}:
+    if not model.can("residuals") or set(np.unique(y)) != {0, 1}:
         raise ModelError("roc() needs a yes-or-no response, with both outcomes among these rows.", about=model.name)
     negated, member = np.unique(-predicted[:, 0], return_inverse=True)
     counts = np.ones(len(y)) if counts is None else counts
@@ -92,20 +91,14 @@ def roc(engine: Engine, model: Model, source: Source) -> str:
     return rows_query(engine, {}, {"threshold": np.append(np.nan, -negated), **rates})
 
 
-def _levels(model: Model) -> list[str] | None:
-    """The ordered outcomes, for a model that predicts a chance of each."""
-    state = next(state for state, is_fitted in zip(model.details["states"], model.details["fitted"]) if is_fitted)
-    return state.get("levels") if isinstance(state, dict) else None
-
-
 def _check_scorable(model: Model) -> None:
     response = model.design.spec.formula.response
-    if response is None or (response.is_factor and not _levels(model)):
+    if response is None or (response.is_factor and not model.can("levels")):
         raise ModelError(
             f"The type {model.model_type} has no response to score against. For team ratings, use backtest().",
             about=model.name,
         )
-    model.macro()
+    model.require("sql")
 
 
 def _outcomes(engine: Engine, model: Model, source: Source, prediction: str | None = None) -> Floats:
@@ -115,7 +108,7 @@ def _outcomes(engine: Engine, model: Model, source: Source, prediction: str | No
     assert response is not None
     check_columns(engine, model, source, [response, *predictors(model)])
     y, predicted = response.value(of_row=True), ["predicted"]
-    if levels := _levels(model):
+    if levels := model.levels:
         y = f"list_position({literal(levels)}, {label_sql(response, of_row=True)}) - 1"
         predicted = [f"predicted[{literal(level)}]" for level in levels]
     weights = trials(engine, model, source)
@@ -155,7 +148,7 @@ def _complete(engine: Engine, model: Model, outcomes: Floats) -> _Scored:
 
 def _score_rows(engine: Engine, model: Model, outcomes: Floats) -> str:
     y, predicted, counts, dropped = _complete(engine, model, outcomes)
-    if _levels(model):
+    if model.can("levels"):
         found = ordered_scores(y.astype(int), predicted)
     else:
         found = scores(y, predicted[:, 0], model.link, counts)

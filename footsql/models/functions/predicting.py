@@ -5,12 +5,12 @@ from itertools import groupby
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, counted
 from footsql.formula.expressions import ROW
-from footsql.models.equation import Equation
 from footsql.models.functions.sources import ALIAS, as_rows, check_columns, predictors
-from footsql.models.lookups import total
 from footsql.models.registry import table_function
-from footsql.models.saved import Model
-from footsql.models.store import interval_macro
+from footsql.models.store.equation import Equation
+from footsql.models.store.lookups import total
+from footsql.models.store.model import Model
+from footsql.models.store.saving import interval_macro
 from footsql.sql.quoting import identifier, literal
 
 
@@ -32,7 +32,7 @@ def predict(
     predicted, *ends = map(identifier, added)
     if interval is None:
         return f"SELECT *, {macro}({ALIAS}) AS {predicted} FROM {source} AS {ALIAS}"
-    bounds, noise = model.details["bounds"], model.details["noise"]
+    bounds, noise = model.record.bounds_sql, model.record.noise_sql
     if not model.pinned:
         bounds, noise = (
             f"{interval_macro(model.name, 'bounds')}({ROW}, noise)",
@@ -49,18 +49,13 @@ def predict(
 def _check_interval(model: Model, interval: str) -> None:
     if interval not in ("confidence", "prediction"):
         raise ModelError(f"interval must be 'confidence' or 'prediction', not '{interval}'.", about="interval")
-    if not model.intervals:
-        raise ModelError(f"The type {model.model_type} gives no intervals. Leave interval out.", about="interval")
-    if interval not in model.intervals:
-        raise ModelError(
-            f"A prediction interval needs normal errors, which the type {model.model_type} does not have. "
-            "Use interval := 'confidence' for the mean.",
-            about="interval",
-        )
+    model.require("intervals")
+    if interval == "prediction":
+        model.require("prediction_intervals")
 
 
 def _note_extrapolation(engine: Engine, model: Model, source: Source) -> None:
-    ranges = model.details["ranges"]
+    ranges = model.record.ranges
     if not ranges:
         return
     values = {name: f"TRY_CAST({identifier(name)} AS DOUBLE)" for name in ranges}

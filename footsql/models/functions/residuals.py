@@ -7,14 +7,14 @@ import numpy as np
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, counted
 from footsql.formula.variables import Binder
-from footsql.models.frame import Frame
+from footsql.models.design.model_frame import Frame
+from footsql.models.design.spec import row_hash
+from footsql.models.fitting.training import Training
 from footsql.models.functions.sources import ALIAS, check_columns
 from footsql.models.registry import table_function
-from footsql.models.results import rows_query
-from footsql.models.saved import Model
-from footsql.models.spec import row_hash
-from footsql.models.training import Training
-from footsql.stats.blocks import Floats, Ints
+from footsql.models.store.model import Model
+from footsql.models.store.result_rows import rows_query
+from footsql.stats.arrays import Floats, Ints
 from footsql.stats.influence import influence
 from footsql.stats.memory import Claim
 from footsql.stats.stopping import checkpoint
@@ -27,7 +27,7 @@ _BYTES_A_ROW = 160  # the measures, as they are found, sorted and handed to Duck
 @table_function
 def residuals(engine: Engine, model: Model) -> str:
     """The training rows, with each one's fitted value, residual and influence."""
-    source, rows = _by_row(engine, model)
+    source, rows = _by_row(engine, model, "residuals")
     response = model.design.spec.formula.response
     assert response is not None
     check_columns(engine, model, source, [], ["fitted", "residual", *_MEASURES])
@@ -54,7 +54,7 @@ def residual_tests(engine: Engine, model: Model, *, order_by: str | None = None,
 
     if lags < 1:
         raise ModelError("lags must be 1 or more.", about="lags")
-    source, rows = _by_row(engine, model)
+    source, rows = _by_row(engine, model, "residual_tests")
     order = np.arange(len(rows["group"]))
     if order_by is None:
         engine.note(
@@ -71,7 +71,7 @@ def residual_tests(engine: Engine, model: Model, *, order_by: str | None = None,
         values, key = rows["pearson"][members], model.design.keys[rows["group"][members[0]]]
         if len(values) <= lags + 1 or not values.std() > 0 or model.metrics[key].get("sigma") == 0:
             continue
-        if model.link == "identity":
+        if model.link in ("identity", None):  # of counts and chances, normal residuals are not expected
             found += [(key, "shapiro_wilk", *shapiro(values))] if len(values) in _SHAPIRO_ROWS else []
             found.append((key, "jarque_bera", *jarque_bera(values)))
         found.append((key, "durbin_watson", durbin_watson(values), np.nan))
@@ -80,16 +80,14 @@ def residual_tests(engine: Engine, model: Model, *, order_by: str | None = None,
     return rows_query(engine, {"group_key": group_keys, "test": tests}, {"statistic": statistics, "p_value": p_values})
 
 
-def _by_row(engine: Engine, model: Model) -> tuple[Source, dict[str, Any]]:
+def _by_row(engine: Engine, model: Model, function: str) -> tuple[Source, dict[str, Any]]:
     """The training rows and, for each, its group (-1 if it was not used) and its measures."""
+    model.require("residuals", function)
     spec, response = model.design.spec, model.design.spec.formula.response
-    if response is None or model.link is None or response.is_factor:
-        raise ModelError(
-            f"The type {model.model_type} predicts no single number, so it has no residuals.", about=model.name
-        )
+    assert response is not None
     source = model.training_rows()
     # The solver's own state is the exact way to leverage, and fitting again is quicker than storing it.
-    is_solver = model.recipe.kind.takes == "blocks"
+    is_solver = model.can("influence")
     fitted = model.refit(source) if is_solver else None
     training = fitted.training if fitted else Training(engine, Frame(engine, source, spec, numbered=True))
     cause = f"There are measures for each of {counted(training.frame.read, 'row')}: fit the model on fewer"
@@ -97,7 +95,7 @@ def _by_row(engine: Engine, model: Model) -> tuple[Source, dict[str, Any]]:
     rows = {name: np.full(training.frame.read, np.nan) for name in ("pearson", *_MEASURES[:-1])}
     rows["group"] = groups = np.full(training.frame.read, -1)
     groups[training.frame.positions()] = training.group_of_row
-    groups[~np.array([*model.details["fitted"], False])[groups]] = -1
+    groups[~np.array([*model.record.is_fitted, False])[groups]] = -1
     for _, solution, dispersion in training.solutions:
         found = influence(solution, dispersion)
         positions = found.pop("row")

@@ -6,7 +6,7 @@ from footsql.engine import Engine, Source
 from footsql.errors import ModelError, suggest
 from footsql.formula.expressions import ROW
 from footsql.formula.variables import Variable
-from footsql.models.saved import Model
+from footsql.models.store.model import Model
 
 ALIAS = "footsql_row"  # a macro fails if its row's alias is also a column's name
 

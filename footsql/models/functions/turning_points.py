@@ -6,12 +6,12 @@ import numpy as np
 
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, suggest
-from footsql.models.equation import column_sql
+from footsql.models.design.levels import label_sql, to_numpy
 from footsql.models.functions.sources import ALIAS, as_rows
-from footsql.models.levels import label_sql, to_numpy
 from footsql.models.registry import table_function
-from footsql.models.results import rows_query
-from footsql.models.saved import Model
+from footsql.models.store.equation import column_sql
+from footsql.models.store.model import Model
+from footsql.models.store.result_rows import rows_query
 from footsql.sql.quoting import identifier, literal
 from footsql.stats.families import FAMILIES
 from footsql.stats.turns import Curve, Residuals, Turn
@@ -23,7 +23,7 @@ _NONE = Turn("none", np.nan, np.nan, np.nan, np.nan)
 @table_function
 def turning_point(engine: Engine, model: Model, column: str, *, at: dict[str, Any] | None = None) -> str:
     """Each clear peak and trough in the training range. `at` fixes the columns that interact with this one."""
-    estimates, ranges = model.estimates("turning_point"), model.details["ranges"]
+    estimates, ranges = model.estimates("turning_point"), model.record.ranges
     design, formula = estimates.design, estimates.design.spec.formula
     name = next((name for name in ranges if name.lower() == column.lower()), None)
     if name is None:
@@ -93,7 +93,7 @@ def _turns(engine: Engine, model: Model, column: str, curves: dict[int, Curve]) 
 
 def _residuals(engine: Engine, model: Model, column: str) -> dict[int, Residuals]:
     """By group, the training rows to check a curve against. There are none if they are gone."""
-    if model.model_type == "quantile_regression":  # its residuals need not average zero
+    if not model.can("mean"):  # its residuals need not average zero
         return {}
     try:
         source = model.training_rows()

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from footsql.errors import ModelError
-from footsql.models.equation import INVERSE_LINKS
-from footsql.models.fit import Fit
-from footsql.models.lookups import total
+from footsql.models.fitting.result import Fit
 from footsql.models.registry import model_type
+from footsql.models.store.equation import INVERSE_LINKS
+from footsql.models.store.lookups import total
 from footsql.sql.quoting import literal
-from footsql.stats.blocks import Floats
+from footsql.stats.arrays import Floats
 from footsql.stats.families import FAMILIES
 from footsql.stats.memory import Claim
 from footsql.stats.scores import scores
@@ -31,7 +31,7 @@ _OBJECTIVES = {
 }
 
 
-@model_type
+@model_type(abilities={"sql", "residuals", "mean"})
 def boosted(
     x: "pd.DataFrame",
     y: "pd.Series",

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from footsql.errors import ModelError, counted
-from footsql.models.fit import Fit
-from footsql.models.frame import key
-from footsql.models.training import Batch, Training
+from footsql.models.design.model_frame import key
+from footsql.models.fitting.result import Fit
+from footsql.models.fitting.training import Batch, Training
 from footsql.models.types.separation import Remedy, find_remedies
 from footsql.sql.quoting import literal
-from footsql.stats.blocks import Bools, Floats
+from footsql.stats.arrays import Bools, Floats
 from footsql.stats.covariance import ROBUST_KINDS, clustered_root, robust_root
 from footsql.stats.measures import Metrics, measure
 from footsql.stats.ranks import RANKED_ROWS

@@ -7,7 +7,8 @@ import numpy as np
 
 from footsql.errors import ModelError, counted
 from footsql.models.types.inference import aliased_note
-from footsql.stats.blocks import Data, Floats
+from footsql.stats.arrays import Floats
+from footsql.stats.blocks import Data
 from footsql.stats.families import Family
 from footsql.stats.matrix import multiply
 from footsql.stats.solver import solve

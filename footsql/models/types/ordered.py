@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from footsql.errors import ModelError
-from footsql.models.fit import Fit
-from footsql.models.lookups import total
+from footsql.models.fitting.result import Fit
+from footsql.models.fitting.states import OrderedState
 from footsql.models.registry import model_type
+from footsql.models.store.lookups import total
 from footsql.models.types.inference import listed
 from footsql.models.types.matrices import orthonormal
 from footsql.sql.quoting import literal
-from footsql.stats.blocks import Floats, Ints
+from footsql.stats.arrays import Floats, Ints
 from footsql.stats.families import Binomial
 from footsql.stats.memory import Claim
 from footsql.stats.scores import ordered_scores
@@ -27,7 +28,7 @@ _LONG_CELLS = 5e6  # rows times outcomes, from which one step may take a second
 _BYTES_AN_OUTCOME = 80  # for each row
 
 
-@model_type(text_response=True)
+@model_type(text_response=True, abilities={"sql", "levels", "likelihood"})
 def ordered_logistic(x: "pd.DataFrame", y: "pd.Series", *, levels: list[str] | None = None) -> Fit:
     """The chance of each of several ordered outcomes, by proportional odds: R's `MASS::polr`."""
     if x.columns[0] != "(Intercept)" or x.shape[1] < 2:
@@ -74,7 +75,7 @@ def ordered_logistic(x: "pd.DataFrame", y: "pd.Series", *, levels: list[str] | N
         )
         + ")",
         notes=basis.notes,
-        state={"levels": labels},
+        state=OrderedState(labels).to_json(),
     )
 
 

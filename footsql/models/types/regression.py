@@ -5,25 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from footsql.models.fit import Fit
-from footsql.models.frame import key
+from footsql.models.abilities import Ability
+from footsql.models.design.model_frame import key
+from footsql.models.fitting.result import Fit
+from footsql.models.fitting.states import VarianceState
+from footsql.models.fitting.training import Batch, Training
 from footsql.models.registry import model_type
-from footsql.models.training import Batch, Training
 from footsql.models.types.inference import Inference
 from footsql.stats.families import Binomial, Family, NegativeBinomial, Poisson
 from footsql.stats.solver import solve
 from footsql.stats.variance import POISSON_THETA, estimate_weights, solve_negative_binomial
 
 Outcomes = Iterator[tuple[int, Fit | str]]
+_OF_A_GLM: set[Ability] = {"sql", "equation", "intervals", "residuals", "mean", "likelihood", "influence"}
+_OF_A_LINEAR_MODEL: set[Ability] = {*_OF_A_GLM, "prediction_intervals"}
 
 
-@model_type(takes="blocks")
+@model_type(takes="blocks", abilities=_OF_A_LINEAR_MODEL)
 def ols(training: Training) -> Outcomes:
     """Least squares: R's `lm`."""
     yield from _fit_family(Inference(training), Family())
 
 
-@model_type(takes="blocks")
+@model_type(takes="blocks", abilities=_OF_A_LINEAR_MODEL)
 def wls(training: Training) -> Outcomes:
     """Weighted least squares. Without `weights`, they are estimated from the squared residuals of OLS."""
     inference = Inference(training)
@@ -34,7 +38,7 @@ def wls(training: Training) -> Outcomes:
         yield from _fit_with_estimated_weights(inference, batch)
 
 
-@model_type(takes="blocks")
+@model_type(takes="blocks", abilities=_OF_A_GLM)
 def logistic(training: Training, *, quasi: bool | None = None) -> Outcomes:
     """The probability of an event, or a share between 0 and 1: R's `glm(family = binomial)`."""
     fix = "logistic() needs a response between 0 and 1, such as (goals > 0)."
@@ -42,14 +46,14 @@ def logistic(training: Training, *, quasi: bool | None = None) -> Outcomes:
     yield from _fit_family(Inference(training, quasi), Binomial())
 
 
-@model_type(takes="blocks")
+@model_type(takes="blocks", abilities=_OF_A_GLM)
 def poisson(training: Training, *, quasi: bool | None = None) -> Outcomes:
     """The mean of a count or a rate, on a log scale: R's `glm(family = poisson)`."""
     _check_response(training, lambda y: y < 0, "negative", "poisson() needs a response of zero or more.")
     yield from _fit_family(Inference(training, quasi), Poisson())
 
 
-@model_type(takes="blocks")
+@model_type(takes="blocks", abilities=_OF_A_GLM)
 def negative_binomial(training: Training) -> Outcomes:
     """Counts with more spread than Poisson's: R's `MASS::glm.nb`."""
     response = training.frame.spec.formula.response
@@ -83,7 +87,7 @@ def _fit_with_estimated_weights(inference: Inference, batch: Batch) -> Outcomes:
             fit = "Some rows are fitted exactly, so their variance cannot be estimated. Give weights, or use ols()."
         if isinstance(fit, Fit):
             coefficients = variance.coefficients[member]
-            fit.state = {"variance": np.nan_to_num(coefficients), "variance_is_log": bool(variance.is_log[member])}
+            fit.state = VarianceState(np.nan_to_num(coefficients), bool(variance.is_log[member])).to_json()
             fit.metrics = {**fit.metrics, "variance_parameters": np.isfinite(coefficients).sum()}
             if variance.is_log[member]:
                 note = "A linear variance model fell below a tenth of its mean, so a log-link one gives the weights."

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from footsql.errors import ModelError
-from footsql.models.fit import Fit
+from footsql.models.fitting.result import Fit
 from footsql.models.registry import model_type
 from footsql.models.types.matrices import Orthonormal, orthonormal
-from footsql.stats.blocks import Floats
+from footsql.stats.arrays import Floats
 from footsql.stats.covariance import LONG_DECOMPOSITION
 from footsql.stats.memory import Claim
 from footsql.stats.stopping import call_stoppably, checkpoint
@@ -31,7 +31,7 @@ class _StepLimit(int):
         return int(self) > steps
 
 
-@model_type
+@model_type(abilities={"sql", "equation", "intervals", "residuals"})
 def quantile_regression(x: "pd.DataFrame", y: "pd.Series", *, quantile: float = 0.5) -> Fit:
     """A quantile of the response, by default its median: R's `quantreg::rq`."""
     if not 0 < quantile < 1:
@@ -75,7 +75,7 @@ def _exact(x: Floats, y: Floats, quantile: float, start: Floats) -> Floats:
         free = np.abs(rough) <= np.quantile(np.abs(rough), min(1, 4 * free.mean()))
 
 
-@model_type
+@model_type(abilities={"sql", "equation", "intervals", "residuals", "mean"})
 def robust_regression(x: "pd.DataFrame", y: "pd.Series") -> Fit:
     """Least squares in which far rows count for less, by Huber's weights: R's `MASS::rlm`."""
     basis, values = orthonormal(x), y.to_numpy()

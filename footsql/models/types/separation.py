@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from footsql.models.training import Batch, Training
-from footsql.stats.blocks import Block, Bools, Floats, Summary
+from footsql.models.fitting.training import Batch, Training
+from footsql.stats.arrays import Bools, Floats
+from footsql.stats.blocks import Block, Summary
 from footsql.stats.families import Poisson
 from footsql.stats.solver import Solution, solve
 from footsql.stats.stopping import checkpoint

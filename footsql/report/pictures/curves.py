@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from footsql.models.levels import label_sql
+from footsql.models.design.levels import label_sql
 from footsql.report import words
 from footsql.report.pictures.canvas import GREY, INK, ORANGE, Canvas, as_percent, label, series
 from footsql.report.pictures.points import bins_of, require_rows, scatter, whiskers
@@ -14,8 +14,8 @@ from footsql.report.rows import arrays, finite, spelled
 from footsql.report.subject import Subject, held_at
 from footsql.report.trials import count_words, observations
 from footsql.sql.quoting import identifier, literal
+from footsql.stats.arrays import Floats
 from footsql.stats.bins import Bins, is_yes_or_no
-from footsql.stats.blocks import Floats
 
 _STEPS = 200
 _PREDICTED = '"footsql p"'  # a name that the rows will not have already
@@ -91,7 +91,7 @@ def main_column(subject: Subject) -> str:
 
 
 def _numeric_columns(subject: Subject) -> list[str]:
-    if columns := list(subject.model.details["ranges"]):
+    if columns := list(subject.model.record.ranges):
         return columns
     raise subject.refusal("has no numeric column to draw a curve along. Plot its coefficients instead")
 
@@ -128,7 +128,7 @@ def _draw_bins(canvas: Canvas, panel: Axes, subject: Subject, x: Floats, y: Floa
 def _draw_curve(
     canvas: Canvas, panel: Axes, subject: Subject, column: str, ends: tuple[float, float], held: Mapping[str, str]
 ) -> None:
-    has_band = "confidence" in subject.model.intervals
+    has_band = subject.model.can("intervals")
     places = literal(np.linspace(*ends, _STEPS).tolist())
     columns = {column: f"unnest({places})"} | subject.constants(held)
     grid = ", ".join(f"{sql} AS {identifier(name)}" for name, sql in columns.items())

@@ -15,7 +15,7 @@ from footsql.report.pictures.canvas import BLUE, GREY, INK, Canvas
 from footsql.report.pictures.points import cells_of, scatter
 from footsql.report.rows import arrays, finite, spelled
 from footsql.sql.quoting import identifier
-from footsql.stats.blocks import Floats
+from footsql.stats.arrays import Floats
 from footsql.stats.families import is_whole
 
 _USUAL_COLUMNS = 6

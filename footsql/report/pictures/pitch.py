@@ -19,7 +19,7 @@ from footsql.report.pictures.points import SHADES, require_rows
 from footsql.report.rows import arrays, open_source
 from footsql.report.subject import Subject, held_at
 from footsql.sql.quoting import identifier
-from footsql.stats.blocks import Floats
+from footsql.stats.arrays import Floats
 
 LENGTH, WIDTH = 105, 68
 POSITIONS = {"x", "y", "goal_line_distance", "centre_distance", "distance", "angle", "angle_degrees"}

@@ -6,8 +6,8 @@ from matplotlib.colors import LinearSegmentedColormap, LogNorm
 
 from footsql.errors import Error
 from footsql.report.pictures.canvas import BLUE, Canvas
+from footsql.stats.arrays import Floats, Ints
 from footsql.stats.bins import Bins
-from footsql.stats.blocks import Floats, Ints
 from footsql.stats.families import is_whole
 
 MOST_DOTS = 5000

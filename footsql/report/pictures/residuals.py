@@ -11,8 +11,8 @@ from footsql.report.pictures.points import bins_of, scatter, whiskers
 from footsql.report.rows import arrays, finite
 from footsql.report.subject import Subject
 from footsql.report.trials import trials_of
+from footsql.stats.arrays import Floats
 from footsql.stats.bins import is_yes_or_no, one_by_one
-from footsql.stats.blocks import Floats
 
 _MOST_QUANTILES = 2000
 

@@ -7,14 +7,15 @@ import duckdb
 
 from footsql.engine import Engine
 from footsql.errors import ModelError
-from footsql.models.dependencies import Definition, definitions, macros_called, with_their_users
-from footsql.models.saved import load_model
+from footsql.models.abilities import Ability
+from footsql.models.store.dependencies import Definition, definitions, macros_called, with_their_users
+from footsql.models.store.model import load_model
 
 # Each macro that follows a refit: what is added to the model's name, and what it gives.
-_MACROS = {
-    "predicts": ("", "predictions"),
-    "bounds": ("@bounds", "intervals"),
-    "noise": ("@noise", "prediction intervals"),
+_MACROS: dict[Ability, tuple[str, str]] = {
+    "sql": ("", "predictions"),
+    "intervals": ("@bounds", "intervals"),
+    "prediction_intervals": ("@noise", "prediction intervals"),
 }
 
 
@@ -30,7 +31,7 @@ def users_kept_working(engine: Engine, name: str) -> Iterator[None]:
     working = [each for each in with_their_users(users, every) if each.kind != "macro" and not _fault(engine, each)]
     yield
     for macro, (_, gives) in _MACROS.items():
-        if callers[macro] and not load_model(engine, name).details[macro]:
+        if callers[macro] and not load_model(engine, name).can(macro):
             raise _refusal(name, callers[macro][0], f"It gives no {gives}")
     for each in working:
         if fault := _fault(engine, each):

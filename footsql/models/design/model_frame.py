@@ -9,10 +9,10 @@ import numpy as np
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, counted
 from footsql.formula.variables import Variable
-from footsql.models.levels import Encoder, to_numpy
-from footsql.models.spec import Spec
-from footsql.models.spool import Chunk, Spool
-from footsql.stats.blocks import Bools, Floats, Ints
+from footsql.models.design.levels import Encoder, to_numpy
+from footsql.models.design.spec import Spec
+from footsql.models.design.spool import Chunk, Spool
+from footsql.stats.arrays import Bools, Floats, Ints
 from footsql.stats.memory import Claim
 
 BATCH_ROWS = 131_072

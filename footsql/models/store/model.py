@@ -2,7 +2,6 @@
 
 import datetime
 import json
-import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,14 +11,18 @@ import numpy as np
 
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, OutOfMemory, suggest
-from footsql.models import staleness
-from footsql.models.design import Design
-from footsql.models.fit import Fit
-from footsql.models.fitting import CONFIDENCE, Estimates, Fitted, Recipe, fit_model, held
-from footsql.models.known import find_type
-from footsql.models.levels import to_numpy
-from footsql.models.staleness import Staleness
-from footsql.models.store import macro_name
+from footsql.models.abilities import ABILITIES, Ability, refusal
+from footsql.models.design.design import Design
+from footsql.models.design.levels import to_numpy
+from footsql.models.discovery import find, find_type
+from footsql.models.fitting.result import Fit
+from footsql.models.fitting.states import OrderedState
+from footsql.models.fitting.steps import CONFIDENCE, Estimates, Fitted, Recipe, fit_model, held
+from footsql.models.registry import ModelType
+from footsql.models.store import staleness
+from footsql.models.store.record import Record
+from footsql.models.store.saving import macro_name
+from footsql.models.store.staleness import Staleness
 from footsql.rights.authors import rights_of
 from footsql.sql.quoting import literal
 
@@ -43,7 +46,7 @@ class Model:
     equation: str | None
     fingerprint: str
     author: str | None  # the server account that wrote its SQL, or None for the database's owner
-    details: dict[str, Any] = field(repr=False)
+    record: Record = field(repr=False)
 
     @property
     def label(self) -> str:
@@ -52,7 +55,7 @@ class Model:
 
     @property
     def link(self) -> str | None:
-        return self.details["link"]
+        return self.record.link
 
     @property
     def confidence(self) -> float:
@@ -65,17 +68,58 @@ class Model:
     @property
     def row_hash(self) -> str:
         """SQL on the columns that the model reads. Its sum is in the `fingerprint`."""
-        return str(self.details["design"]["spec"]["row_hash"])
-
-    @cached_property
-    def design(self) -> Design:
-        return Design.from_json(self.details["design"])
+        return self.record.spec.row_hash
 
     @property
-    def intervals(self) -> list[str]:
-        """The kinds of interval that `predict` can give."""
-        needs = {"confidence": ["bounds"], "prediction": ["bounds", "noise"]}
-        return [kind for kind, parts in needs.items() if all(self.details[part] for part in parts)]
+    def design(self) -> Design:
+        return self.record.design
+
+    @cached_property
+    def levels(self) -> list[str]:
+        """The ordered outcomes, if the model predicts the chance of each."""
+        state = OrderedState.from_json(self.record.states[self.record.is_fitted.index(True)])
+        return state.levels if state else []
+
+    def can(self, ability: Ability) -> bool:
+        """Whether its type declares the ability, and this version bears it out."""
+        return ability in self._declared and self._bears_out(ability)
+
+    def require(self, ability: Ability, function: str = "") -> None:
+        if not self.can(ability):
+            message = refusal(ability, function=function, model=self.label, model_type=self.model_type)
+            raise ModelError(message, about="interval" if ability.endswith("intervals") else self.name)
+
+    @cached_property
+    def _declared(self) -> frozenset[Ability]:
+        """A plug-in that declares nothing, or is not loaded, is judged by its Fit."""
+        kind = find(self.model_type)
+        if isinstance(kind, ModelType) and kind.abilities is not None:
+            return kind.abilities
+        unproven: set[Ability] = set()
+        if self.link is None:  # its macro may give anything
+            unproven |= {"residuals", "mean"}
+        if not (isinstance(kind, ModelType) and kind.takes == "blocks"):
+            unproven.add("influence")
+        return ABILITIES - unproven
+
+    def _bears_out(self, ability: Ability) -> bool:
+        record = self.record
+        match ability:
+            case "sql":
+                return record.has_macro
+            case "equation":
+                return bool(record.link and self.formula and record.is_equation)
+            case "intervals":
+                return record.bounds_sql is not None
+            case "prediction_intervals":
+                return record.bounds_sql is not None and record.noise_sql is not None
+            case "residuals" | "mean" | "influence":
+                response = record.spec.formula.response
+                return record.has_macro and response is not None and not response.is_factor
+            case "levels":
+                return bool(self.levels)
+            case "likelihood":
+                return any("log_likelihood" in metrics for metrics in self.metrics.values())
 
     def stored(self, table: str) -> str:
         """SQL for this version's rows of `coefficients`, `diagnostics` or `notes`."""
@@ -83,10 +127,7 @@ class Model:
 
     def macro(self, *, follows_refit: bool = False) -> str:
         """The name of the macro that scores a row."""
-        if not self.details["predicts"]:
-            raise ModelError(
-                f"'{self.label}' cannot predict, as its type, {self.model_type}, gives no SQL.", about=self.name
-            )
+        self.require("sql")
         return macro_name(self.name, None if follows_refit and not self.pinned else self.version)
 
     @cached_property
@@ -108,8 +149,9 @@ class Model:
         for *row, root in zip(*(column.to_pylist() for column in table.columns[:-1]), table["covariance_root"]):
             rows[row[0]].append((*row[1:], to_numpy(root.values, float) if root.is_valid else None))
         fits = {}
+        record = self.record
         for key, df, state, is_fitted in zip(
-            self.design.keys, *(self.details[name] for name in ("df", "states", "fitted"))
+            self.design.keys, record.degrees_of_freedom, record.states, record.is_fitted
         ):
             terms, estimates, errors, roots = zip(*rows[key]) if rows[key] else ((),) * 4
             if is_fitted:
@@ -118,7 +160,7 @@ class Model:
                     self.metrics[key],
                     std_errors=np.array(errors, float),
                     covariance_root=np.array(roots) if roots and all(root is not None for root in roots) else None,
-                    df=math.inf if df is None else df,
+                    df=df,
                     link=self.link,
                     state=state,
                 )
@@ -126,11 +168,7 @@ class Model:
 
     def estimates(self, function: str) -> Estimates:
         """The fits with their design, for a `function` that needs the model to be an equation."""
-        if not (self.link and self.formula and self.details["is_equation"]):
-            raise ModelError(
-                f"{function}() needs a model that is one equation, and '{self.label}' is of type {self.model_type}.",
-                about=self.name,
-            )
+        self.require("equation", function)
         return Estimates(self.design, [self.fits.get(key) for key in self.design.keys])
 
     def source(self) -> Source:
@@ -176,7 +214,8 @@ def find_model(engine: Engine, name: str) -> Model | None:
                   WHERE lower(model) = lower(?) AND version = coalesce(?, version)"""
     for found in engine.execute(f"{versions} ORDER BY version DESC LIMIT 1", [base, int(number) if pinned else None]):
         row = engine.execute(f"SELECT {_COLUMNS} FROM model_store.versions WHERE model = ? AND version = ?", found)[0]
-        return Model(engine, bool(pinned), *row[:4], json.loads(row[4]), *row[5:-1], json.loads(row[-1]))  # type: ignore[call-arg]
+        record = Record.from_json(json.loads(row[-1]))
+        return Model(engine, bool(pinned), *row[:4], json.loads(row[4]), *row[5:-1], record)  # type: ignore[call-arg]
     return None
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from footsql.engine import Engine
-from footsql.models.fit import Fit
-from footsql.models.fitting import CONFIDENCE, Fitted
-from footsql.stats.blocks import Floats
+from footsql.models.fitting.result import Fit
+from footsql.models.fitting.steps import CONFIDENCE, Fitted
+from footsql.stats.arrays import Floats
 from footsql.stats.stopping import checkpoint
 
 COEFFICIENT_COLUMNS = "group_key, term, estimate, std_error, statistic, p_value, conf_low, conf_high"

@@ -12,15 +12,15 @@ import numpy as np
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, counted
 from footsql.formula.variables import Binder
-from footsql.models import footprint
-from footsql.models.arguments import convert, parameters
-from footsql.models.design import Design
-from footsql.models.fit import Fit
-from footsql.models.frame import Frame
+from footsql.models.calls.arguments import convert, parameters
+from footsql.models.design.design import Design
+from footsql.models.design.model_frame import Frame
+from footsql.models.design.spec import bind_spec
+from footsql.models.fitting import footprint
+from footsql.models.fitting.result import Fit
+from footsql.models.fitting.training import Training
 from footsql.models.registry import ModelType
-from footsql.models.spec import bind_spec
-from footsql.models.training import Training
-from footsql.stats.blocks import Floats, Ints
+from footsql.stats.arrays import Floats, Ints
 from footsql.stats.memory import Claim
 from footsql.stats.stopping import checkpoint
 
@@ -120,7 +120,7 @@ def _fit(engine: Engine, recipe: Recipe, source: Source, numbered: bool) -> Fitt
     if kind.takes == "blocks":
         outcomes = dict(kind.function(training, **own))
     else:
-        from footsql.models.dataframes import fit_each_group  # it needs pandas, which is slow to import
+        from footsql.models.fitting.dataframe_types import fit_each_group  # it needs pandas, which is slow to import
 
         outcomes = dict(fit_each_group(kind, training, source, own, claim))
     return _collect(recipe, training, outcomes | training.failures, claim)

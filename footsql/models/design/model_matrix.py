@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from footsql.formula.terms import Term
-from footsql.models.design import Design, basis_of
-from footsql.stats.blocks import Bools, Floats, Ints
+from footsql.models.design.design import Design, basis_of
+from footsql.stats.arrays import Bools, Floats, Ints
 
 SPARSE_FROM = 30  # a term with more cells than this gets no dense dummy columns
 

@@ -8,10 +8,10 @@ import numpy as np
 from footsql.engine import Engine
 from footsql.errors import ModelError, counted, suggest
 from footsql.formula.variables import Variable
-from footsql.models.design import Design, Factors, basis_of
-from footsql.models.frame import GROUP, Frame, key
+from footsql.models.design.design import Design, Factors, basis_of
+from footsql.models.design.model_frame import GROUP, Frame, key
+from footsql.stats.arrays import Floats, Ints
 from footsql.stats.bases import Basis, TooFewValues
-from footsql.stats.blocks import Floats, Ints
 from footsql.stats.stopping import checkpoint
 
 MAX_COLUMNS = 10_000

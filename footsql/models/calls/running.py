@@ -7,11 +7,11 @@ import duckdb
 
 from footsql.engine import Engine, Source
 from footsql.errors import Error, ModelError
-from footsql.models import arguments
-from footsql.models.fitting import Recipe, fit_model, options_of
+from footsql.models.calls import arguments
+from footsql.models.fitting.steps import Recipe, fit_model, options_of
 from footsql.models.registry import ModelType, TableFunction
-from footsql.models.results import COEFFICIENT_COLUMNS, coefficient_rows
-from footsql.models.saved import Model, load_model
+from footsql.models.store.model import Model, load_model
+from footsql.models.store.result_rows import COEFFICIENT_COLUMNS, coefficient_rows
 from footsql.sql.calls import Argument, Call
 
 

@@ -8,10 +8,11 @@ from typing import Any
 
 from footsql.engine import Engine
 from footsql.formula.expressions import ROW
-from footsql.models import results
-from footsql.models.equation import Equation, readable
-from footsql.models.fitting import CONFIDENCE, Fitted
-from footsql.models.frame import key
+from footsql.models.design.model_frame import key
+from footsql.models.fitting.steps import CONFIDENCE, Fitted
+from footsql.models.store import result_rows as results
+from footsql.models.store.equation import Equation, readable
+from footsql.models.store.record import Record, write_design
 from footsql.sql.quoting import identifier, literal
 
 _INTERVAL_PARAMETERS = {"bounds": f"{ROW}, noise", "noise": ROW}
@@ -37,7 +38,7 @@ def save(engine: Engine, name: str, query: str, author: str | None, fitted: Fitt
     row = [name, version, recipe.kind.name, recipe.formula, _json(recipe.options), query]
     row += [datetime.datetime.now(datetime.UTC).replace(tzinfo=None)]
     row += [int(sum(fit.metrics["n"] for fit in fitted.fits if fit)), readable(fitted)]
-    row += [fitted.training.frame.fingerprint, _json(_details(fitted, macros)), author]
+    row += [fitted.training.frame.fingerprint, _json(_record(fitted, macros).to_json()), author]
     engine.execute(f"INSERT INTO model_store.versions VALUES ({', '.join('?' * len(row))})", row)
     coefficients = f"({results.coefficient_rows(engine, fitted)}) POSITIONAL JOIN ({results.root_rows(engine, fitted)})"
     sources = {"coefficients": coefficients, "diagnostics": f"({results.diagnostic_rows(engine, fitted)})"}
@@ -49,7 +50,8 @@ def save(engine: Engine, name: str, query: str, author: str | None, fitted: Fitt
     return version
 
 
-def _save_macros(engine: Engine, name: str, version: int, fitted: Fitted) -> dict[str, Any]:
+def _save_macros(engine: Engine, name: str, version: int, fitted: Fitted) -> dict[str, str | None]:
+    """Return the bodies of the macros. One that the model lacks is None."""
     numbers = count(1)
 
     def place(query: str) -> str:
@@ -67,23 +69,24 @@ def _save_macros(engine: Engine, name: str, version: int, fitted: Fitted) -> dic
     for macro, parameters, body in macros:
         create = f"CREATE OR REPLACE MACRO {macro}({parameters}) AS {body}"
         engine.execute(create if body else f"DROP MACRO IF EXISTS {macro}")
-    return {"predicts": prediction is not None, **intervals}
+    return {"prediction": prediction, **intervals}
 
 
-def _details(fitted: Fitted, macros: dict[str, Any]) -> dict[str, Any]:
+def _record(fitted: Fitted, macros: dict[str, str | None]) -> Record:
     frame = fitted.training.frame
-    return {
-        "design": fitted.design.to_json(),
-        "link": fitted.first.link,
-        "is_equation": fitted.first.sql is None,
-        **macros,
-        "ranges": {
-            each.label: span for each in frame.spec.ranged if all(map(math.isfinite, span := frame.ranges[key(each)]))
-        },
-        "df": [fit.df if fit and math.isfinite(fit.df) else None for fit in fitted.fits],
-        "states": [fit.state if fit else None for fit in fitted.fits],
-        "fitted": [fit is not None for fit in fitted.fits],
-    }
+    ranges = {each.label: frame.ranges[key(each)] for each in frame.spec.ranged}
+    return Record(
+        stored_design=write_design(fitted.design),
+        link=fitted.first.link,
+        is_equation=fitted.first.sql is None,
+        has_macro=macros["prediction"] is not None,
+        bounds_sql=macros["bounds"],
+        noise_sql=macros["noise"],
+        ranges={column: ends for column, ends in ranges.items() if all(map(math.isfinite, ends))},
+        degrees_of_freedom=[fit.df if fit else math.inf for fit in fitted.fits],
+        states=[fit.state if fit else None for fit in fitted.fits],
+        is_fitted=[fit is not None for fit in fitted.fits],
+    )
 
 
 def _json(value: Any) -> str:

@@ -9,12 +9,12 @@ import pandas as pd
 
 from footsql.engine import Source
 from footsql.errors import Cancelled, ModelError, OutOfMemory, counted
-from footsql.models import footprint
-from footsql.models.equation import column_sql
-from footsql.models.fit import Fit
+from footsql.models.design.building import factor_levels
+from footsql.models.fitting import footprint
+from footsql.models.fitting.result import Fit
+from footsql.models.fitting.training import Batch, Training
 from footsql.models.registry import ModelType
-from footsql.models.survey import factor_levels
-from footsql.models.training import Batch, Training
+from footsql.models.store.equation import column_sql
 from footsql.stats.blocks import Block
 from footsql.stats.covariance import square_root
 from footsql.stats.families import FAMILIES

@@ -8,10 +8,10 @@ import numpy as np
 
 from footsql.engine import Engine
 from footsql.formula.variables import Variable
-from footsql.models.design import Design, Factors
+from footsql.models.design.design import Design, Factors
 from footsql.sql.quoting import literal
 from footsql.sql.tokens import Edit, splice, tokenize
-from footsql.stats.blocks import Bools, Floats
+from footsql.stats.arrays import Bools, Floats
 
 MOST_INLINE = 30  # cells
 

@@ -10,13 +10,14 @@ import numpy as np
 
 from footsql.engine import Engine
 from footsql.formula.terms import Term
-from footsql.models.design import Design, Factors, basis_of
-from footsql.models.lookups import Lookups, Sql, equals, total
+from footsql.models.design.design import Design, Factors, basis_of
+from footsql.models.fitting.states import VarianceState
+from footsql.models.store.lookups import Lookups, Sql, equals, total
 from footsql.sql.quoting import literal
-from footsql.stats.blocks import Floats, Ints
+from footsql.stats.arrays import Floats, Ints
 
 if TYPE_CHECKING:
-    from footsql.models.fitting import Estimates
+    from footsql.models.fitting.steps import Estimates
 
 INVERSE_LINKS = {"identity": "{}", "logit": "1 / (1 + exp(-{}))", "log": "exp({})"}
 _MOST_INLINE_COLUMNS = 16  # the variance has a term for each pair
@@ -112,14 +113,13 @@ class Equation:
         variance = lookups.value(
             (), np.array([fit.metrics.get("sigma", np.nan) if fit else 0 for fit in self.fits]) ** 2
         )
-        state = self.estimates.first.state
         if weights := self.design.spec.weights:
             return lookups.scalar(f"{variance} / nullif({weights.value(of_row=True)}, 'NaN')")
-        if not isinstance(state, dict) or "variance" not in state:
+        states = [VarianceState.from_json(fit.state) if fit else None for fit in self.fits]
+        if not any(states):
             return lookups.scalar(str(variance))
-        values = np.concatenate([fit.state["variance"] for fit in self.fits if fit])
-        eta = total(self.products(lookups, values))
-        is_log = lookups.value((), np.array([float(bool(fit and fit.state["variance_is_log"])) for fit in self.fits]))
+        eta = total(self.products(lookups, np.concatenate([state.coefficients for state in states if state])))
+        is_log = lookups.value((), np.array([state is not None and state.is_log for state in states], float))
         return lookups.scalar(f"{variance} * CASE WHEN {is_log} = 1 THEN exp({eta}) WHEN {eta} > 0 THEN {eta} END")
 
     def slots(self, lookups: Lookups) -> Iterator[Slot]:

@@ -7,7 +7,7 @@ import duckdb
 
 from footsql.engine import Engine
 from footsql.errors import ModelError
-from footsql.models.dependencies import definitions, macros_called, models_named
+from footsql.models.store.dependencies import definitions, macros_called, models_named
 from footsql.sql.quoting import identifier
 
 _TABLES = ("versions", "coefficients", "diagnostics", "notes")

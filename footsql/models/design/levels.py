@@ -10,7 +10,7 @@ import pyarrow as pa
 from footsql.engine import Engine
 from footsql.errors import ModelError
 from footsql.formula.variables import INTEGERS, NUMBERS, Variable
-from footsql.stats.blocks import Ints
+from footsql.stats.arrays import Ints
 from footsql.stats.stopping import checkpoint
 
 _BYTES_A_CODE = 120

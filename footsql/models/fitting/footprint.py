@@ -9,18 +9,18 @@ import numpy as np
 
 from footsql.engine import Engine, Source
 from footsql.errors import counted
-from footsql.models.columns import SPARSE_FROM
-from footsql.models.design import Design, basis_of
-from footsql.models.fit import Fit
-from footsql.models.frame import GROUP, Frame, key
-from footsql.models.levels import to_numpy
+from footsql.models.design.design import Design, basis_of
+from footsql.models.design.levels import to_numpy
+from footsql.models.design.model_frame import GROUP, Frame, key
+from footsql.models.design.model_matrix import SPARSE_FROM
+from footsql.models.fitting.result import Fit
 from footsql.stats import blocks
-from footsql.stats.blocks import Floats, Ints
+from footsql.stats.arrays import Floats, Ints
 from footsql.stats.memory import BUDGET, Claim
 from footsql.stats.ranks import RANKED_ROWS
 
 if TYPE_CHECKING:
-    from footsql.models.training import Training
+    from footsql.models.fitting.training import Training
 
 BLOCK_VALUES = 2**21  # in a block's dense columns
 _GRAM_ENTRIES = 2**22  # in one batch of groups

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from footsql.models.results import COEFFICIENT_COLUMNS
-from footsql.models.saved import Model
+from footsql.models.store.model import Model
+from footsql.models.store.result_rows import COEFFICIENT_COLUMNS
 from footsql.stats.ranks import QUARTILES
 
 _MOST_GROUPS = 20
@@ -36,12 +36,12 @@ def _lines(model: Model) -> Iterator[str]:
         yield "Options: " + ", ".join(f"{name} := {value!r}" for name, value in model.options.items())
     yield "Query:   " + " ".join(model.query.split())
     notes = model.engine.execute(f"SELECT group_key, note FROM {model.stored('notes')}")
-    for key, df in list(zip(model.design.keys, model.details["df"]))[:_MOST_GROUPS]:
+    for key, df in list(zip(model.design.keys, model.record.degrees_of_freedom))[:_MOST_GROUPS]:
         yield from ["", f"=== Group {key} ==="] * (key is not None)
         if model.metrics[key]:
             query = f"SELECT {COEFFICIENT_COLUMNS} FROM {model.stored('coefficients')}"
             rows = model.engine.execute(f"{query} WHERE group_key IS NOT DISTINCT FROM ? ORDER BY position", [key])
-            yield from _group(model, model.metrics[key], rows, "z" if df is None else "t")
+            yield from _group(model, model.metrics[key], rows, "z" if math.isinf(df) else "t")
         yield from (f"Note: {note}" for group, note in notes if key and group == key)
     if len(model.design.keys) > _MOST_GROUPS:
         yield f"\n... and {len(model.design.keys) - _MOST_GROUPS:,} more groups, which are in model_coefficients."

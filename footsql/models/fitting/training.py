@@ -11,14 +11,16 @@ import numpy as np
 
 from footsql.engine import Engine
 from footsql.errors import ModelError
-from footsql.models import footprint, spool
-from footsql.models.columns import Layout
-from footsql.models.design import Design
-from footsql.models.frame import GROUP, POSITION, Frame, key
-from footsql.models.spool import Chunk
-from footsql.models.survey import survey
+from footsql.models.design import spool
+from footsql.models.design.building import survey
+from footsql.models.design.design import Design
+from footsql.models.design.model_frame import GROUP, POSITION, Frame, key
+from footsql.models.design.model_matrix import Layout
+from footsql.models.design.spool import Chunk
+from footsql.models.fitting import footprint
 from footsql.stats import blocks
-from footsql.stats.blocks import Block, Data, Floats, Ints
+from footsql.stats.arrays import Floats, Ints
+from footsql.stats.blocks import Block, Data
 from footsql.stats.solver import Solution
 from footsql.stats.stopping import checkpoint
 

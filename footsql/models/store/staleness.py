@@ -10,10 +10,10 @@ import duckdb
 
 from footsql.engine import Source
 from footsql.errors import Error, ModelError
-from footsql.models.frame import fingerprint
+from footsql.models.design.model_frame import fingerprint
 
 if TYPE_CHECKING:
-    from footsql.models.saved import Model
+    from footsql.models.store.model import Model
 
 # Arrow reports a query that fails midway as an OSError.
 QUERY_FAULTS = (duckdb.Error, OSError, Error)

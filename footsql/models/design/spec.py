@@ -27,12 +27,6 @@ class Spec:
         wanted = [formula.response, *formula.variables, *formula.offsets, self.weights, self.cluster]
         return [variable for variable in wanted if variable]
 
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Spec":
-        weights, cluster = (stored[name] and Variable(**stored[name]) for name in ("weights", "cluster"))
-        groups, ranged = ([Variable(**each) for each in stored[name]] for name in ("groups", "ranged"))
-        return cls(Formula.from_json(stored["formula"]), weights, cluster, groups, ranged, stored["row_hash"])
-
 
 def bind_spec(binder: Binder, kind: ModelType, formula_text: str | None, options: Mapping[str, Any]) -> Spec:
     groups = [binder.variable(binder.quoted(text), "factor") for text in options.get("group_by") or ()]

@@ -6,7 +6,7 @@ group and its levels.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import product
 from operator import mul
@@ -17,10 +17,10 @@ import numpy as np
 from footsql.errors import ModelError
 from footsql.formula.terms import Term
 from footsql.formula.variables import Variable
-from footsql.models.levels import group_keys
-from footsql.models.spec import Spec
+from footsql.models.design.levels import group_keys
+from footsql.models.design.spec import Spec
+from footsql.stats.arrays import Floats, Ints
 from footsql.stats.bases import Basis, NaturalSpline, OrthogonalPolynomial, Powers
-from footsql.stats.blocks import Floats, Ints
 
 Factors = tuple[int, ...]  # positions in the formula's variables
 
@@ -127,18 +127,3 @@ class Design:
         else:
             return [variable.label]
         return [f"{variable.label}[{suffix}]" for suffix in suffixes]
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "spec": asdict(self.spec),
-            "groups": self.groups,
-            "levels": list(self.levels.items()),
-            "cells": [(factors, cells.T.tolist()) for factors, cells in self.cells.items()],
-            "constants": [(index, np.nan_to_num(values).tolist()) for index, values in self.constants.items()],
-        }
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Design":
-        cells = {tuple(factors): np.array(columns, int).T for factors, columns in stored["cells"]}
-        constants = {index: np.array(values) for index, values in stored["constants"]}
-        return cls(Spec.from_json(stored["spec"]), stored["groups"], dict(stored["levels"]), cells, constants)

@@ -1,0 +1,56 @@
+"""What built-in types keep in `Fit.state`, each with the JSON that stands for it in a file.
+
+The keys are the file's format, so they stay when a field is renamed. A layout that changes gets the next `version`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from footsql.errors import DatabaseError
+from footsql.stats.arrays import Floats
+
+
+def check_version(stored: Mapping[str, Any], newest: int) -> None:
+    """Refuse a record in a later layout than this footsql reads. The first layout has no number."""
+    if stored.get("version", 1) > newest:
+        raise DatabaseError("This model was saved by a newer footsql. Upgrade footsql to read it.")
+
+
+@dataclass(frozen=True)
+class VarianceState:
+    """Of `wls` without weights: the regression of the variance on the model's own columns."""
+
+    coefficients: Floats
+    is_log: bool  # whether they give the variance's logarithm
+
+    def to_json(self) -> dict[str, Any]:
+        return {"variance": self.coefficients.tolist(), "variance_is_log": self.is_log}
+
+    @classmethod
+    def from_json(cls, stored: Any) -> Self | None:
+        """None for the state of any other model."""
+        if not isinstance(stored, dict) or "variance" not in stored:
+            return None
+        check_version(stored, 1)
+        return cls(np.array(stored["variance"], float), stored["variance_is_log"])
+
+
+@dataclass(frozen=True)
+class OrderedState:
+    """Of `ordered_logistic`."""
+
+    levels: list[str]  # the outcomes, from lowest to highest
+
+    def to_json(self) -> dict[str, Any]:
+        return {"levels": self.levels}
+
+    @classmethod
+    def from_json(cls, stored: Any) -> Self | None:
+        """None for the state of any other model."""
+        if not isinstance(stored, dict) or "levels" not in stored:
+            return None
+        check_version(stored, 1)
+        return cls(list(stored["levels"]))

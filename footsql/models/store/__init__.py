@@ -1,0 +1,1 @@
+"""Saved models: their rows, their macros, and what depends on them."""
