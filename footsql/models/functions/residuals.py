@@ -10,6 +10,7 @@ from footsql.formula.variables import Binder
 from footsql.models.design.model_frame import Frame
 from footsql.models.design.spec import row_hash
 from footsql.models.fitting.training import Training
+from footsql.models.discovery import find_type
 from footsql.models.functions.sources import ALIAS, check_columns
 from footsql.models.registry import table_function
 from footsql.models.store.model import Model
@@ -83,6 +84,7 @@ def residual_tests(engine: Engine, model: Model, *, order_by: str | None = None,
 def _by_row(engine: Engine, model: Model, function: str) -> tuple[Source, dict[str, Any]]:
     """The training rows and, for each, its group (-1 if it was not used) and its measures."""
     model.require("residuals", function)
+    find_type(model.model_type)  # a plug-in that is not loaded cannot say how its residuals are scaled
     spec, response = model.design.spec, model.design.spec.formula.response
     assert response is not None
     source = model.training_rows()
