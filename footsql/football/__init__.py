@@ -1,5 +1,7 @@
 """Ratings, forecasts and xG functions. Importing this registers them, as it would a user's plug-in."""
 
-from footsql.football import backtest, expected_points, fitting, forecast, ratings, simulation
+from footsql.football.ratings import backtest, forecast, model_type, ranking
+from footsql.football.season import simulation
+from footsql.football.xg import expected_points
 
-__all__ = ["backtest", "expected_points", "fitting", "forecast", "ratings", "simulation"]
+__all__ = ["backtest", "expected_points", "forecast", "model_type", "ranking", "simulation"]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from footsql.errors import ModelError, suggest
-from footsql.football.market import implied_rates
-from footsql.football.matches import Matches
+from footsql.football.ratings.matches import Matches
+from footsql.football.ratings.odds import implied_rates
 from footsql.stats.arrays import Floats
 
 KINDS = ("goals", "shots", "odds")

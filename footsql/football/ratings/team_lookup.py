@@ -6,7 +6,7 @@ from functools import cached_property
 
 from footsql.engine import Engine
 from footsql.errors import ModelError, suggest
-from footsql.football.rated import Rated
+from footsql.football.ratings.saved import Rated
 
 
 @dataclass(frozen=True)

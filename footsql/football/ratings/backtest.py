@@ -8,14 +8,14 @@ import numpy as np
 
 from footsql.engine import Engine
 from footsql.errors import ModelError
-from footsql.football.evidence import DECAY, KINDS, Evidence, gather
-from footsql.football.market import fair_chances
-from footsql.football.matches import COLUMNS, Matches, read_matches
-from footsql.football.prior import RIDGE, SIGNS
-from footsql.football.rated import saved_ratings
+from footsql.football.ratings.evidence import DECAY, KINDS, Evidence, gather
+from footsql.football.ratings.matches import COLUMNS, Matches, read_matches
+from footsql.football.ratings.odds import fair_chances
+from footsql.football.ratings.prior import RIDGE, SIGNS
+from footsql.football.ratings.regression import FORGOTTEN, fit_strengths
+from footsql.football.ratings.saved import saved_ratings
 from footsql.football.scorelines import RESULTS, ranked_probability_score, result_chances
 from footsql.football.sources import column_names, count_rows, rows_by_group
-from footsql.football.strengths import FORGOTTEN, fit_strengths
 from footsql.models.registry import table_function
 from footsql.models.store.model import Model
 from footsql.models.store.result_rows import rows_query

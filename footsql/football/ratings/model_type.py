@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from footsql.errors import ModelError, counted
-from footsql.football.evidence import available, chosen_kinds, gather
-from footsql.football.matches import Matches, read_matches
-from footsql.football.prior import RIDGE, Columns
-from footsql.football.rated import League, Rated, Team
-from footsql.football.strengths import fit_strengths
+from footsql.football.ratings.evidence import available, chosen_kinds, gather
+from footsql.football.ratings.matches import Matches, read_matches
+from footsql.football.ratings.prior import RIDGE, Columns
+from footsql.football.ratings.regression import fit_strengths
+from footsql.football.ratings.saved import League, Rated, Team
 from footsql.models.fitting.result import Fit
 from footsql.models.registry import model_type
 from footsql.stats.arrays import Bools

@@ -3,7 +3,7 @@
 import numpy as np
 
 from footsql.engine import Engine
-from footsql.football.rated import saved_ratings
+from footsql.football.ratings.saved import saved_ratings
 from footsql.models.registry import table_function
 from footsql.models.store.model import Model
 from footsql.models.store.result_rows import rows_query

@@ -8,12 +8,12 @@ import numpy as np
 
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, counted
-from footsql.football.fitting import UNDETERMINED
-from footsql.football.fixtures import Finder
-from footsql.football.rated import Rated, saved_ratings
+from footsql.football.ratings.model_type import UNDETERMINED
+from footsql.football.ratings.saved import Rated, saved_ratings
+from footsql.football.ratings.team_lookup import Finder
 from footsql.football.scorelines import draw_scores
-from footsql.football.season import Match, Season, find_season, given_fixtures
-from footsql.football.standings import Rules
+from footsql.football.season.schedule import Match, Season, find_season, given_fixtures
+from footsql.football.season.standings import Rules
 from footsql.models.registry import table_function
 from footsql.models.store.model import Model
 from footsql.stats.arrays import Floats, Ints

@@ -4,8 +4,8 @@ import numpy as np
 
 from footsql.engine import Engine, Source
 from footsql.errors import counted
-from footsql.football.fixtures import Finder
-from footsql.football.rated import saved_ratings
+from footsql.football.ratings.saved import saved_ratings
+from footsql.football.ratings.team_lookup import Finder
 from footsql.football.scorelines import RESULTS, result_chances, score_chances
 from footsql.football.sources import count_rows, require_columns, rows_by_group
 from footsql.models.fitting.steps import held

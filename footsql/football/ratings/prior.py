@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from footsql.football.contrasts import Rows
-from footsql.football.matches import Matches
+from footsql.football.ratings.matches import Matches
+from footsql.football.ratings.sparse_design import Rows
 from footsql.stats.arrays import Floats, Ints
 
 RIDGE = 6.0  # each team's made-up matches

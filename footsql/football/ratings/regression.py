@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from footsql.errors import ModelError, counted
-from footsql.football.contrasts import Rows, solve_contrasts
-from footsql.football.evidence import DECAY, Evidence
-from footsql.football.market import TYPICAL_RHO
-from footsql.football.matches import Matches
-from footsql.football.prior import SIGNS, Columns, prior_rows
+from footsql.football.ratings.evidence import DECAY, Evidence
+from footsql.football.ratings.matches import Matches
+from footsql.football.ratings.odds import TYPICAL_RHO
+from footsql.football.ratings.prior import SIGNS, Columns, prior_rows
+from footsql.football.ratings.sparse_design import Rows, solve_contrasts
 from footsql.stats.arrays import Floats, Ints
 from footsql.stats.memory import Claim
 from footsql.stats.stopping import checkpoint

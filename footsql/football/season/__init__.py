@@ -1,0 +1,1 @@
+"""The rest of a season, played many times from the ratings."""

@@ -1,0 +1,1 @@
+"""What the expected goals of shots say about matches."""
