@@ -1,0 +1,30 @@
+"""Facts about leagues, which are known by football-data.co.uk's codes.
+
+The view `league_table` has the rules for ordering a table in SQL, with the seasons of two points for a win. A change to
+those rules is made both here and in a new migration.
+"""
+
+# football-data.co.uk has a file for each season of these. Their seasons run from one summer to the next.
+MAIN_LEAGUES = frozenset({
+    "E0", "E1", "E2", "E3", "EC", "SC0", "SC1", "SC2", "SC3", "D1", "D2", "SP1", "SP2", "I1", "I2", "F1", "F2",
+    "N1", "B1", "P1", "T1", "G1",
+})  # fmt: skip
+
+# A season of these is a calendar year.
+CALENDAR_LEAGUES = frozenset({"BRA", "CHN", "FIN", "IRL", "JPN", "NOR", "SWE", "USA"})
+
+# football-data.co.uk has one file for all the seasons of each of these.
+OTHER_LEAGUES = CALENDAR_LEAGUES | {"ARG", "AUT", "DNK", "MEX", "POL", "ROU", "RUS", "SWZ"}
+
+KNOWN_LEAGUES = MAIN_LEAGUES | OTHER_LEAGUES
+
+# Teams that are level on points are ordered by the matches between them, before goal difference.
+HEAD_TO_HEAD_LEAGUES = frozenset({"G1", "I1", "I2", "P1", "SP1", "SP2", "T1"})
+
+# These split, play four rounds or have conferences, which the first weeks of a season do not show.
+IRREGULAR_LEAGUES = frozenset(
+    {"ARG", "AUT", "DNK", "FIN", "IRL", "MEX", "ROU", "SC0", "SC1", "SC2", "SC3", "SWZ", "USA"}
+)
+
+# In every season of these, a team hosts each opponent once. Belgium and Greece have had play-offs.
+DOUBLE_ROUND_ROBIN_LEAGUES = MAIN_LEAGUES - IRREGULAR_LEAGUES - {"B1", "G1"}
