@@ -11,7 +11,7 @@ import pytest
 import footsql
 from footsql.cli import cli
 from footsql.models.discovery import load_all
-from footsql.models.fitting.steps import options_of
+from footsql.models.fitting.recipe import options_of
 from footsql.models.registry import MODEL_TYPES, TABLE_FUNCTIONS
 
 ROOT = Path(__file__).parent.parent

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, suggest
+from footsql.models.design.sql_arithmetic import equals
 from footsql.models.functions.sources import as_rows, check_columns
-from footsql.models.store.lookups import equals
 from footsql.models.store.model import Model
 from footsql.sql.quoting import identifier, literal
 

@@ -6,7 +6,8 @@ from footsql.engine import Engine
 from footsql.errors import ModelError
 from footsql.models.calls.running import read_recipe
 from footsql.models.discovery import find_type
-from footsql.models.fitting.steps import Fitted, fit_model
+from footsql.models.fitting.estimates import Fitted
+from footsql.models.fitting.steps import fit_model
 from footsql.models.store import removing
 from footsql.models.store import saving as store
 from footsql.models.store.model import Model, find_model, load_model, model_names

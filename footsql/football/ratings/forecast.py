@@ -8,7 +8,7 @@ from footsql.football.ratings.saved import saved_ratings
 from footsql.football.ratings.team_lookup import Finder
 from footsql.football.scorelines import RESULTS, result_chances, score_chances
 from footsql.football.sources import count_rows, require_columns, rows_by_group
-from footsql.models.fitting.steps import held
+from footsql.models.fitting.holding import held
 from footsql.models.functions.sources import check_columns
 from footsql.models.registry import table_function
 from footsql.models.store.model import Model

@@ -9,7 +9,7 @@ from footsql.engine import Engine, Source
 from footsql.errors import Error, ModelError, counted
 from footsql.football.scorelines import results_of
 from footsql.football.sources import column_names, require_columns
-from footsql.models.fitting.steps import held
+from footsql.models.fitting.holding import held
 from footsql.models.functions.sources import ALIAS, check_columns, predictors
 from footsql.models.registry import table_function
 from footsql.models.store.model import Model

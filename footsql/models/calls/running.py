@@ -8,7 +8,8 @@ import duckdb
 from footsql.engine import Engine, Source
 from footsql.errors import Error, ModelError
 from footsql.models.calls import arguments
-from footsql.models.fitting.steps import Recipe, fit_model, options_of
+from footsql.models.fitting.recipe import Recipe, options_of
+from footsql.models.fitting.steps import fit_model
 from footsql.models.registry import ModelType, TableFunction
 from footsql.models.store.model import Model, load_model
 from footsql.models.store.result_rows import COEFFICIENT_COLUMNS, coefficient_rows

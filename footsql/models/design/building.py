@@ -9,7 +9,7 @@ from footsql.engine import Engine
 from footsql.errors import ModelError, counted, suggest
 from footsql.formula.variables import Variable
 from footsql.models.design.design import Design, Factors, basis_of
-from footsql.models.design.model_frame import GROUP, Frame, key
+from footsql.models.design.model_frame import GROUP, ModelFrame, key
 from footsql.stats.arrays import Floats, Ints
 from footsql.stats.bases import Basis, TooFewValues
 from footsql.stats.stopping import checkpoint
@@ -18,7 +18,7 @@ MAX_COLUMNS = 10_000
 MAX_GROUPS = 1_000_000
 
 
-def survey(engine: Engine, frame: Frame) -> tuple[Design, dict[str, Ints]]:
+def survey(engine: Engine, frame: ModelFrame) -> tuple[Design, dict[str, Ints]]:
     """Return the design and, for the groups and each factor, the place of each of the frame's codes."""
     formula = frame.spec.formula
     groups: Sequence[Sequence[str]] = [()]
@@ -48,7 +48,7 @@ def survey(engine: Engine, frame: Frame) -> tuple[Design, dict[str, Ints]]:
     return design, places
 
 
-def factor_levels(engine: Engine, frame: Frame, variable: Variable) -> tuple[list[str], Ints]:
+def factor_levels(engine: Engine, frame: ModelFrame, variable: Variable) -> tuple[list[str], Ints]:
     """The levels in the rows that were kept, the reference first, and each code's place among them."""
     encoder = frame.encoders[key(variable)]
     used = np.full(len(encoder.codes), frame.rows == frame.read)
@@ -66,7 +66,7 @@ def factor_levels(engine: Engine, frame: Frame, variable: Variable) -> tuple[lis
     return labels, places
 
 
-def _cells(frame: Frame, factors: Factors, places: dict[str, Ints], group_count: int) -> Ints:
+def _cells(frame: ModelFrame, factors: Factors, places: dict[str, Ints], group_count: int) -> Ints:
     variables = frame.spec.formula.variables
     shape = (group_count, *(int(places[f"{index}"].max()) + 1 for index in factors))
     if group_count == 1 and len(factors) == 1:
@@ -82,7 +82,9 @@ def _cells(frame: Frame, factors: Factors, places: dict[str, Ints], group_count:
     return np.column_stack(np.unravel_index(np.unique(np.concatenate(seen)), shape))
 
 
-def _constants(frame: Frame, variable: Variable, basis: Basis, group_places: Ints | None, group_count: int) -> Floats:
+def _constants(
+    frame: ModelFrame, variable: Variable, basis: Basis, group_places: Ints | None, group_count: int
+) -> Floats:
     """NaN for a group with too few distinct values."""
     values, codes = zip(*frame.basis_values[key(variable)])
     parts = [np.concatenate(values)]

@@ -30,7 +30,7 @@ def fingerprint(rows: int, hash_sum: int) -> str:
     return f"{rows}:{hash_sum % 2**64:x}"
 
 
-class Frame:
+class ModelFrame:
     """The values of a spec's variables. Factors are codes, in the order of their `encoders`."""
 
     def __init__(self, engine: Engine, source: Source, spec: Spec, *, numbered: bool = False) -> None:
@@ -153,3 +153,7 @@ class Frame:
                 self.refuse(variable, lambda values: np.abs(values) > LARGEST, "too large to square", "Rescale it.")
         if self.spec.weights and self.ranges[key(self.spec.weights)][0] < 0:
             self.refuse(self.spec.weights, lambda values: values < 0, "negative", "A weight must be zero or more.")
+
+
+def read_frame(engine: Engine, source: Source, spec: Spec, *, numbered: bool = False) -> ModelFrame:
+    return ModelFrame(engine, source, spec, numbered=numbered)

@@ -10,11 +10,11 @@ import pandas as pd
 from footsql.engine import Source
 from footsql.errors import Cancelled, ModelError, OutOfMemory, counted
 from footsql.models.design.building import factor_levels
+from footsql.models.design.column_sql import column_sql
 from footsql.models.fitting import footprint
 from footsql.models.fitting.result import Fit
 from footsql.models.fitting.training import Batch, Training
 from footsql.models.registry import ModelType
-from footsql.models.store.equation import column_sql
 from footsql.stats.blocks import Block
 from footsql.stats.covariance import square_root
 from footsql.stats.families import FAMILIES

@@ -11,7 +11,7 @@ from footsql.engine import Engine, Source
 from footsql.errors import counted
 from footsql.models.design.design import Design, basis_of
 from footsql.models.design.levels import to_numpy
-from footsql.models.design.model_frame import GROUP, Frame, key
+from footsql.models.design.model_frame import GROUP, ModelFrame, key
 from footsql.models.design.model_matrix import SPARSE_FROM
 from footsql.models.fitting.result import Fit
 from footsql.stats import blocks
@@ -33,7 +33,7 @@ def groups_at_once(width: int) -> int:
     return max(1, _GRAM_ENTRIES // max(1, width) ** 2)
 
 
-def of_rows(frame: Frame) -> Claim:
+def of_rows(frame: ModelFrame) -> Claim:
     """Finding the design, and sorting the rows by group."""
     formula = frame.spec.formula
     levels = {

@@ -14,7 +14,7 @@ from footsql.errors import ModelError
 from footsql.models.design import spool
 from footsql.models.design.building import survey
 from footsql.models.design.design import Design
-from footsql.models.design.model_frame import GROUP, POSITION, Frame, key
+from footsql.models.design.model_frame import GROUP, POSITION, ModelFrame, key
 from footsql.models.design.model_matrix import Layout
 from footsql.models.design.spool import Chunk
 from footsql.models.fitting import footprint
@@ -36,7 +36,7 @@ class Batch:
 
 class Training:
     def __init__(
-        self, engine: Engine, frame: Frame, design: Design | None = None, options: Mapping[str, Any] | None = None
+        self, engine: Engine, frame: ModelFrame, design: Design | None = None, options: Mapping[str, Any] | None = None
     ) -> None:
         """Without a `design`, one is made from the rows. With one, the rows must have no new group or level."""
         if not frame.rows:
@@ -176,7 +176,7 @@ def _block(
     return Block(members, columns, y, weights, offset, sparse, clusters, chunk.get(POSITION))
 
 
-def _places_in(design: Design, frame: Frame) -> dict[str, Ints]:
+def _places_in(design: Design, frame: ModelFrame) -> dict[str, Ints]:
     """The place of each of the frame's codes among a design's groups and levels."""
     wanted = {
         f"{index}": (key(design.spec.formula.variables[index]), labels) for index, labels in design.levels.items()
@@ -188,3 +188,9 @@ def _places_in(design: Design, frame: Frame) -> dict[str, Ints]:
         place = {label: index for index, label in enumerate(labels)}
         places[name] = np.array([*(place.get(str(value), -1) for value in frame.encoders[column].codes), -1])
     return places
+
+
+def prepare_training(
+    engine: Engine, frame: ModelFrame, design: Design | None = None, options: Mapping[str, Any] | None = None
+) -> Training:
+    return Training(engine, frame, design, options)

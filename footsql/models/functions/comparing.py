@@ -10,10 +10,10 @@ from footsql.engine import Engine, Source
 from footsql.errors import ModelError
 from footsql.formula.terms import Formula
 from footsql.formula.variables import Binder
-from footsql.models.design.model_frame import Frame
+from footsql.models.design.model_frame import read_frame
 from footsql.models.design.spec import Spec, row_hash
 from footsql.models.fitting import footprint
-from footsql.models.fitting.training import Training
+from footsql.models.fitting.training import prepare_training
 from footsql.models.registry import table_function
 from footsql.models.store.model import Model
 from footsql.models.store.result_rows import rows_query
@@ -95,7 +95,7 @@ def _check_same_rows(engine: Engine, candidates: list[_Candidate]) -> None:
         spec = each.model.design.spec
         if spec.formula.response is None:
             raise ModelError(f"The type {each.model.model_type} has no response to compare on. Use backtest().")
-        used = Frame(engine, each.rows, spec, numbered=True).positions()
+        used = read_frame(engine, each.rows, spec, numbered=True).positions()
         columns = row_hash(each.binder, [each.binder.columns[name] for name in shared])
         response = (
             spec.formula.response.value()
@@ -159,7 +159,7 @@ def _is_nested(engine: Engine, small: _Candidate, large: _Candidate) -> bool:
         replace(term, variables=shifted(term.variables), all_levels=shifted(term.all_levels)) for term in inner.terms
     ]
     both = Formula(outer.response, [*outer.variables, *inner.variables], [*outer.terms, *terms], outer.offsets)
-    training = Training(engine, Frame(engine, large.rows, Spec(both, large.model.design.spec.weights)))
+    training = prepare_training(engine, read_frame(engine, large.rows, Spec(both, large.model.design.spec.weights)))
     with footprint.of_fit(training, "blocks"):
         data = next(training.batches()).data
         rank = find_coordinates(data, np.zeros(len(data.is_sparse))).kept.sum()

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from footsql.engine import Engine, Source
-from footsql.models.design.model_frame import Frame
+from footsql.models.design.model_frame import read_frame
 from footsql.models.design.model_matrix import SPARSE_FROM
 from footsql.models.fitting import footprint
-from footsql.models.fitting.steps import Estimates
-from footsql.models.fitting.training import Training
+from footsql.models.fitting.estimates import Estimates
+from footsql.models.fitting.training import prepare_training
 from footsql.models.registry import table_function
 from footsql.models.store.model import Model
 from footsql.models.store.result_rows import rows_query
@@ -73,7 +73,7 @@ class _Changes:
         self.engine, self.estimates, self.model = engine, estimates, model
         self.spec = replace(estimates.design.spec, ranged=[], row_hash="0::UBIGINT")
         self.types = engine.column_types(source)
-        frame = Frame(engine, source, self.spec, numbered=True)
+        frame = read_frame(engine, source, self.spec, numbered=True)
         self.rows = frame.rows
         self.source = source
         if frame.rows < frame.read:  # a row that was left out must not come back when its gap is filled
@@ -126,11 +126,11 @@ class _Changes:
 
     def _at(self, column: str, value: str) -> Averages:
         changed = Source(f"SELECT * REPLACE ({value} AS {identifier(column)}) FROM {self.source}")
-        frame = Frame(self.engine, changed, self.spec)
+        frame = read_frame(self.engine, changed, self.spec)
         if frame.rows < self.rows:  # the change left a term's domain, as at sqrt(0)
             return {}
         averages: Averages = {}
-        training = Training(self.engine, frame, self.estimates.design)
+        training = prepare_training(self.engine, frame, self.estimates.design)
         for batch in training.batches():
             fits = [self.estimates.fits[group] for group in batch.groups]
             beta = np.array(

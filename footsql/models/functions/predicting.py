@@ -5,10 +5,10 @@ from itertools import groupby
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, counted
 from footsql.formula.expressions import ROW
+from footsql.models.design.sql_arithmetic import total
 from footsql.models.functions.sources import ALIAS, as_rows, check_columns, predictors
 from footsql.models.registry import table_function
 from footsql.models.store.equation import Equation
-from footsql.models.store.lookups import total
 from footsql.models.store.model import Model
 from footsql.models.store.saving import interval_macro
 from footsql.sql.quoting import identifier, literal
@@ -82,8 +82,8 @@ def contributions(engine: Engine, model: Model, source: Source) -> str:
     check_columns(engine, model, source, predictors(model), ["term", "contribution", "multiplier", "predicted"])
     lookups = equation.lookups()
     parts = [
-        (term.label, total(equation.products(lookups, equation.estimates.values, list(slots))))
-        for term, slots in groupby(list(equation.slots(lookups)), lambda slot: slot.term)
+        (term.label, total(equation.products(lookups, equation.estimates.values, list(summands))))
+        for term, summands in groupby(list(equation.summands(lookups)), lambda summand: summand.term)
     ]
     parts += [(offset.label, offset.value(of_row=True)) for offset in model.design.spec.formula.offsets]
     terms = literal([label for label, _ in parts])

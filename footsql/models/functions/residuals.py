@@ -7,10 +7,10 @@ import numpy as np
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, counted
 from footsql.formula.variables import Binder
-from footsql.models.design.model_frame import Frame
+from footsql.models.design.model_frame import read_frame
 from footsql.models.design.spec import row_hash
-from footsql.models.fitting.training import Training
 from footsql.models.discovery import find_type
+from footsql.models.fitting.training import prepare_training
 from footsql.models.functions.sources import ALIAS, check_columns
 from footsql.models.registry import table_function
 from footsql.models.store.model import Model
@@ -91,7 +91,7 @@ def _by_row(engine: Engine, model: Model, function: str) -> tuple[Source, dict[s
     # The solver's own state is the exact way to leverage, and fitting again is quicker than storing it.
     is_solver = model.can("influence")
     fitted = model.refit(source) if is_solver else None
-    training = fitted.training if fitted else Training(engine, Frame(engine, source, spec, numbered=True))
+    training = fitted.training if fitted else prepare_training(engine, read_frame(engine, source, spec, numbered=True))
     cause = f"There are measures for each of {counted(training.frame.read, 'row')}: fit the model on fewer"
     engine.keep(Claim(_BYTES_A_ROW * training.frame.read, cause))
     rows = {name: np.full(training.frame.read, np.nan) for name in ("pearson", *_MEASURES[:-1])}

@@ -6,10 +6,10 @@ import numpy as np
 
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, suggest
+from footsql.models.design.column_sql import column_sql
 from footsql.models.design.levels import label_sql, to_numpy
 from footsql.models.functions.sources import ALIAS, as_rows
 from footsql.models.registry import table_function
-from footsql.models.store.equation import column_sql
 from footsql.models.store.model import Model
 from footsql.models.store.result_rows import rows_query
 from footsql.sql.quoting import identifier, literal

@@ -1,23 +1,24 @@
 """Writes a fitted model as SQL on a row `r`: its prediction, and the variances behind its intervals."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from footsql.engine import Engine
 from footsql.formula.terms import Term
-from footsql.models.design.design import Design, Factors, basis_of
+from footsql.models.design.column_sql import numeric_columns
+from footsql.models.design.design import Factors
+from footsql.models.design.sql_arithmetic import Sql, equals, total
 from footsql.models.fitting.states import VarianceState
-from footsql.models.store.lookups import Lookups, Sql, equals, total
+from footsql.models.store.lookups import Lookups
 from footsql.sql.quoting import literal
 from footsql.stats.arrays import Floats, Ints
 
 if TYPE_CHECKING:
-    from footsql.models.fitting.steps import Estimates
+    from footsql.models.fitting.estimates import Estimates
 
 INVERSE_LINKS = {"identity": "{}", "logit": "1 / (1 + exp(-{}))", "log": "exp({})"}
 _MOST_INLINE_COLUMNS = 16  # the variance has a term for each pair
@@ -31,36 +32,6 @@ class Slot:
     factors: Factors
     positions: Ints  # for each cell, its coefficient's place among all the estimates; -1 for none
     part: Sql | None
-
-
-def numeric_columns(design: Design, constant: Callable[[Floats], Sql]) -> dict[int, list[Any]]:
-    """SQL for each numeric variable's columns. `constant` writes a number that differs by group."""
-    numbers = {}
-    for index, variable in enumerate(design.spec.formula.variables):
-        numbers[index] = [Sql(variable.value(of_row=True))]
-        if basis := basis_of(variable):
-            numbers[index] = basis.columns(numbers[index][0], [constant(each) for each in design.constants[index].T])
-    return numbers
-
-
-def column_sql(design: Design, group: int, terms: Sequence[Term]) -> list[str]:
-    """SQL for each of these terms' columns in a group's design matrix. A level that the group never saw gives NULL."""
-    numbers = numeric_columns(design, lambda values: Sql(literal(values[group])))
-    variables, columns = design.spec.formula.variables, []
-    for term in terms:
-        parts = []
-        for index in term.variables:
-            if index in design.levels:
-                variable, labels = variables[index], design.group_levels(index, group)
-                seen = (
-                    f"{variable.value(of_row=True)} IN ({', '.join(variable.level(literal(each)) for each in labels)})"
-                )
-                dummies = (f"CASE WHEN {equals(variable, label)} THEN 1 WHEN {seen} THEN 0 END" for label in labels)
-                parts.append(list(dummies)[index not in term.all_levels :])
-            else:
-                parts.append(numbers[index])
-        columns += [f"({' * '.join(map(str, chosen)) or 1})" for chosen in product(*reversed(parts))]
-    return columns
 
 
 class Equation:
@@ -122,7 +93,7 @@ class Equation:
         is_log = lookups.value((), np.array([state is not None and state.is_log for state in states], float))
         return lookups.scalar(f"{variance} * CASE WHEN {is_log} = 1 THEN exp({eta}) WHEN {eta} > 0 THEN {eta} END")
 
-    def slots(self, lookups: Lookups) -> Iterator[Slot]:
+    def summands(self, lookups: Lookups) -> Iterator[Slot]:
         design = self.design
         numbers = numeric_columns(design, lambda values: lookups.value((), values))
         for term, starts in zip(design.spec.formula.terms, design.starts):
@@ -137,7 +108,7 @@ class Equation:
         """Each slot's product. A collinear term counts as zero, and a reference level too."""
         padded = np.append(np.nan_to_num(values), 0.0)
         coefficients = [
-            (slot, lookups.value(slot.factors, padded[slot.positions])) for slot in slots or self.slots(lookups)
+            (slot, lookups.value(slot.factors, padded[slot.positions])) for slot in slots or self.summands(lookups)
         ]
         return [coefficient if slot.part is None else coefficient * slot.part for slot, coefficient in coefficients]
 
@@ -153,7 +124,7 @@ class Equation:
     def _variance(self, stored: str) -> str:
         """The squared length of the row's columns times the root of the covariance."""
         lookups = self.lookups()
-        slots = list(self.slots(lookups))
+        slots = list(self.summands(lookups))
         root = self.estimates.first.covariance_root
         if not self.design.spec.groups and len(root) <= _MOST_INLINE_COLUMNS and not self.design.constants:
             if not np.isfinite(root).all():

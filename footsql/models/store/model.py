@@ -15,9 +15,12 @@ from footsql.models.abilities import ABILITIES, Ability, refusal
 from footsql.models.design.design import Design
 from footsql.models.design.levels import to_numpy
 from footsql.models.discovery import find, find_type
+from footsql.models.fitting.estimates import Estimates, Fitted
+from footsql.models.fitting.holding import held
+from footsql.models.fitting.recipe import CONFIDENCE, Recipe
 from footsql.models.fitting.result import Fit
 from footsql.models.fitting.states import OrderedState
-from footsql.models.fitting.steps import CONFIDENCE, Estimates, Fitted, Recipe, fit_model, held
+from footsql.models.fitting.steps import fit_model
 from footsql.models.registry import ModelType
 from footsql.models.store import staleness
 from footsql.models.store.record import Record

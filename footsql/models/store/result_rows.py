@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from footsql.engine import Engine
+from footsql.models.fitting.estimates import Fitted
+from footsql.models.fitting.recipe import CONFIDENCE
 from footsql.models.fitting.result import Fit
-from footsql.models.fitting.steps import CONFIDENCE, Fitted
 from footsql.stats.arrays import Floats
 from footsql.stats.stopping import checkpoint
 

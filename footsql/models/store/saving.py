@@ -9,7 +9,8 @@ from typing import Any
 from footsql.engine import Engine
 from footsql.formula.expressions import ROW
 from footsql.models.design.model_frame import key
-from footsql.models.fitting.steps import CONFIDENCE, Fitted
+from footsql.models.fitting.estimates import Fitted
+from footsql.models.fitting.recipe import CONFIDENCE
 from footsql.models.store import result_rows as results
 from footsql.models.store.equation import Equation, readable
 from footsql.models.store.record import Record, write_design

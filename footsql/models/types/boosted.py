@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from footsql.errors import ModelError
+from footsql.models.design.sql_arithmetic import total
 from footsql.models.fitting.result import Fit
 from footsql.models.registry import model_type
 from footsql.models.store.equation import INVERSE_LINKS
-from footsql.models.store.lookups import total
 from footsql.sql.quoting import literal
 from footsql.stats.arrays import Floats
 from footsql.stats.families import FAMILIES

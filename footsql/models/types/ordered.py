@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from footsql.errors import ModelError
+from footsql.models.design.sql_arithmetic import total
 from footsql.models.fitting.result import Fit
 from footsql.models.fitting.states import OrderedState
 from footsql.models.registry import model_type
-from footsql.models.store.lookups import total
 from footsql.models.types.inference import listed
 from footsql.models.types.matrices import orthonormal
 from footsql.sql.quoting import literal

@@ -1,0 +1,57 @@
+"""The fits of all of a model's groups."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from footsql.engine import Engine
+from footsql.errors import counted
+from footsql.models.design.design import Design
+from footsql.models.fitting.recipe import Recipe
+from footsql.models.fitting.result import Fit
+from footsql.models.fitting.training import Training
+from footsql.stats.arrays import Floats, Ints
+from footsql.stats.memory import Claim
+
+_NOTES_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """The fits of all of a design's groups. One that failed is None."""
+
+    design: Design
+    fits: list[Fit | None]
+
+    @cached_property
+    def first(self) -> Fit:
+        return next(fit for fit in self.fits if fit)
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Where each group's coefficients start in `values`, and then their number."""
+        return np.cumsum([0, *(len(fit.coefficients) if fit else 0 for fit in self.fits)])
+
+    @cached_property
+    def values(self) -> Floats:
+        return np.fromiter(chain.from_iterable(fit.coefficients.values() for fit in self.fits if fit), float)
+
+
+@dataclass(frozen=True)
+class Fitted(Estimates):
+    recipe: Recipe
+    training: Training
+    notes: list[tuple[int | None, str]]  # each with its group, or None if it is about them all
+    claim: Claim  # on the memory that these take
+
+    def tell(self, engine: Engine) -> None:
+        """Pass the notes on to the user, as many as one can read."""
+        for group, note in self.notes[:_NOTES_SHOWN]:
+            key = None if group is None else self.design.keys[group]
+            engine.note(f"{key}: {note}" if key else note)
+        if len(self.notes) > _NOTES_SHOWN:
+            engine.note(
+                f"And {counted(len(self.notes) - _NOTES_SHOWN, 'more note')}, which a saved model keeps in model_notes."
+            )
