@@ -1,23 +1,29 @@
 """Rows in blocks, and passes over them. A pass adds up small per-block summaries, on threads."""
 
+import math
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-from footsql.stats.arrays import Bools, Floats, Ints
+from footsql.stats.arrays import Bools, Floats, Ints, Sparse
 from footsql.stats.stopping import checkpoint, stopped_by
 
-Summary = dict[str, Any]
+Summary = dict[str, Floats]  # each entry has a leading axis of groups
+S = TypeVar("S", bound=Mapping[str, object])  # a `Summary`, or a TypedDict that names its entries
 T = TypeVar("T")
+Item = TypeVar("Item")
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 BLOCK_ROWS = 32_768  # few enough to stay in the processor's cache
 _LARGE_SUMMARY = 256  # dense columns
+_LONGEST_RUN = 8  # blocks that a thread takes at once
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,7 @@ class Block:
     y: Floats
     weights: Floats | None = None
     offset: Floats | None = None
-    sparse: Any = None  # a SciPy (rows, columns) array, only ever for a single group
+    sparse: Sparse | None = None  # (rows, columns), only ever for a single group
     clusters: Ints | None = None
     rows: Ints | None = None  # where each row came from
 
@@ -38,22 +44,35 @@ class Block:
 
     def sum(self, values: Floats) -> Floats:
         """The weighted sum for each group."""
-        return values.sum(axis=1) if self.weights is None else np.vecdot(values, self.weights)
+        sums: Floats = values.sum(axis=1) if self.weights is None else np.vecdot(values, self.weights)
+        return sums
 
     def total_weight(self) -> Floats:
-        return np.full(len(self.y), float(self.y.shape[1])) if self.weights is None else self.weights.sum(axis=1)
+        groups, rows = self.y.shape
+        return np.full(groups, float(rows)) if self.weights is None else self.weights.sum(axis=1)
+
+    def stacked_columns(self) -> Floats:
+        """The dense columns as one array, (columns, groups, rows)."""
+        return np.array(self.columns, float).reshape(-1, *self.y.shape)
 
     def real(self, values: Floats, padding: float = 0.0) -> Floats:
         """Blank the values of the padding rows."""
         return values if self.weights is None else np.where(self.weights > 0, values, padding)
 
     def select(self, groups: Bools | slice, rows: slice = slice(None)) -> "Block":
-        def cut(values: Any) -> Any:
+        def cut(values: NDArray[Scalar] | None) -> NDArray[Scalar] | None:
             return None if values is None else values[groups][:, rows]
 
-        others = {name: cut(getattr(self, name)) for name in ("y", "weights", "offset", "clusters", "rows")}
-        sparse = None if self.sparse is None else self.sparse[rows]
-        return Block(self.groups[groups], [cut(column) for column in self.columns], sparse=sparse, **others)
+        return Block(
+            groups=self.groups[groups],
+            columns=[column[groups][:, rows] for column in self.columns],
+            y=self.y[groups][:, rows],
+            weights=cut(self.weights),
+            offset=cut(self.offset),
+            sparse=None if self.sparse is None else self.sparse[rows],
+            clusters=cut(self.clusters),
+            rows=cut(self.rows),
+        )
 
 
 @dataclass(frozen=True)
@@ -73,73 +92,115 @@ class Data:
         cls, x: Floats, y: Floats, weights: Floats | None = None, offset: Floats | None = None, *, intercept: bool
     ) -> "Data":
         """One fit for each first index of `x` (groups, rows, columns). The others are (groups, rows)."""
-        block = Block(np.arange(len(x)), list(np.moveaxis(x, 2, 0)), y, weights, offset)
-        step = max(1, BLOCK_ROWS // x.shape[1])
-        blocks = [partial(block.select, slice(start, start + step)) for start in range(0, len(x), step)]
-        counts = np.full(len(x), x.shape[1]) if weights is None else np.count_nonzero(weights, axis=1)
-        return cls(blocks, counts, np.zeros(x.shape[2], bool), intercept)
+        groups, rows, width = x.shape
+        columns = list(np.moveaxis(x, 2, 0))
+        whole = Block(np.arange(groups), columns, y, weights, offset)
+        step = max(1, BLOCK_ROWS // rows)
+        blocks = [partial(whole.select, slice(start, start + step)) for start in range(0, groups, step)]
+        counts = np.full(groups, rows) if weights is None else np.count_nonzero(weights, axis=1)
+        return cls(blocks, counts, np.zeros(width, bool), intercept)
+
+    @property
+    def width(self) -> int:
+        """The number of columns."""
+        return len(self.is_sparse)
 
     @cached_property
     def order(self) -> Ints:
         """The solver's order of columns: sparse ones first, as their part of a Gram matrix is diagonal."""
         return np.argsort(~self.is_sparse, kind="stable")
 
+    def in_user_order(self, values: NDArray[Scalar]) -> NDArray[Scalar]:
+        """Take (groups, columns) from the solver's order of columns back to the formula's."""
+        return values[:, np.argsort(self.order)]
+
     def map(self, function: Callable[[Block], T], active: Bools | None = None) -> Iterator[tuple[Ints, T]]:
         """Yield each block's groups and result, in order, so that the thread count changes no digit."""
 
-        def visit(make: Callable[[], Block]) -> list[tuple[Ints, T]]:
-            checkpoint()
-            block = make()
-            if active is not None and not (wanted := active[block.groups]).all():
-                if not wanted.any():
-                    return []
-                block = block.select(wanted)
-            with np.errstate(all="ignore"):  # callers check their totals instead
-                return [(block.groups, function(block))]
+        def visit(makers: Sequence[Callable[[], Block]]) -> Iterator[tuple[Ints, T]]:
+            for make in makers:
+                checkpoint()
+                block = _active_part(make(), active)
+                if block is None:
+                    continue
+                with np.errstate(all="ignore"):  # callers check their totals instead
+                    result = function(block)
+                yield block.groups, result
 
         self.on_pass()
         if self.threads == 1 or len(self.blocks) < 4:
-            yield from (result for make in self.blocks for result in visit(make))
+            yield from visit(self.blocks)
             return
-        # In runs, as each hand-over between threads costs as much as a small block. Large summaries must not pile up.
-        longest = 1 if np.count_nonzero(~self.is_sparse) > _LARGE_SUMMARY else 8
-        size = min(longest, -(-len(self.blocks) // (4 * self.threads)))
-        runs = [self.blocks[start : start + size] for start in range(0, len(self.blocks), size)]
-        for results in _on_threads(lambda run: [result for make in run for result in visit(make)], runs, self.threads):
+        for results in _on_threads(lambda run: list(visit(run)), self._runs(), self.threads):
             yield from results
 
-    def total(self, function: Callable[[Block], Summary], active: Bools | None = None) -> Summary:
+    def _runs(self) -> list[Sequence[Callable[[], Block]]]:
+        """Cut the blocks into runs, as each hand-over between threads costs as much as a small block."""
+        dense_columns = np.count_nonzero(~self.is_sparse)
+        longest = 1 if dense_columns > _LARGE_SUMMARY else _LONGEST_RUN  # large summaries must not pile up
+        count = len(self.blocks)
+        size = min(longest, math.ceil(count / (4 * self.threads)))
+        return [self.blocks[start : start + size] for start in range(0, count, size)]
+
+    def total(self, function: Callable[[Block], S], active: Bools | None = None) -> S:
         """Add up each entry of the blocks' summaries by group. One named `max...` keeps the largest instead."""
-        totals: Summary = {}
+        totals: dict[str, Any] = {}
         for groups, summary in self.map(function, active):
             for name, part in summary.items():
-                if not isinstance(part, np.ndarray):  # a sparse matrix
-                    totals[name] = totals[name] + part if name in totals else part
-                    continue
-                combine, start = (np.maximum, -np.inf) if name.startswith("max") else (np.add, 0.0)
-                if name not in totals:
-                    totals[name] = np.full((len(self.counts), *part.shape[1:]), start)
-                with np.errstate(invalid="ignore", over="ignore"):
-                    totals[name][groups] = combine(totals[name][groups], part)
-        return totals
+                if isinstance(part, np.ndarray):
+                    self._accumulate(totals, name, groups, part)
+                elif name in totals:  # a sparse matrix, which has no axis of groups
+                    totals[name] = totals[name] + part
+                else:
+                    totals[name] = part
+        return cast(S, totals)  # it has the summaries' own entries
+
+    def _accumulate(self, totals: Summary, name: str, groups: Ints, part: Floats) -> None:
+        is_maximum = name.startswith("max")
+        if name not in totals:
+            shape = (len(self.counts), *part.shape[1:])
+            totals[name] = np.full(shape, -np.inf if is_maximum else 0.0)
+        total = totals[name]
+        combine = np.maximum if is_maximum else np.add
+        with np.errstate(invalid="ignore", over="ignore"):
+            total[groups] = combine(total[groups], part)
 
     def derive(self, change: Callable[[Block], Block]) -> "Data":
         """The same rows, with another response, weights or columns."""
 
-        def made(make: Callable[[], Block]) -> Callable[[], Block]:
-            return (cache if self.fits_in_memory else partial)(lambda: change(make()))
+        def changed(make: Callable[[], Block]) -> Callable[[], Block]:
+            def make_changed() -> Block:
+                return change(make())
 
-        return replace(self, blocks=[made(make) for make in self.blocks])
+            return cache(make_changed) if self.fits_in_memory else make_changed
+
+        return replace(self, blocks=[changed(make) for make in self.blocks])
 
     def sample(self, stride: int) -> "Data":
         """Every `stride`-th row of a single group."""
-        parts = [part for _, part in self.map(lambda block: _join([block.select(slice(None), slice(0, None, stride))]))]
+
+        def thin(block: Block) -> Block:
+            view = block.select(slice(None), slice(0, None, stride))
+            return _join([view])  # a copy, as a view would keep the whole block alive
+
+        parts = [part for _, part in self.map(thin)]
         merged = [_join(parts[start : start + stride]) for start in range(0, len(parts), stride)]
-        counts = np.array([sum(block.y.size for block in merged)])
-        return replace(self, blocks=[partial(replace, block) for block in merged], counts=counts)
+        rows = sum(block.y.size for block in merged)
+        makers = [partial(replace, block) for block in merged]
+        return replace(self, blocks=makers, counts=np.array([rows]))
 
 
-def _on_threads(function: Callable[[Any], T], items: Sequence[Any], threads: int) -> Iterator[T]:
+def _active_part(block: Block, active: Bools | None) -> Block | None:
+    """The rows of the active groups, or None if the block has none."""
+    if active is None:
+        return block
+    wanted = active[block.groups]
+    if wanted.all():
+        return block
+    return block.select(wanted) if wanted.any() else None
+
+
+def _on_threads(function: Callable[[Item], T], items: Sequence[Item], threads: int) -> Iterator[T]:
     """Yield the results in order. The threads stop when the caller is cancelled, or leaves as on Ctrl-C."""
     has_left = threading.Event()
     with stopped_by(has_left):
@@ -154,17 +215,24 @@ def _on_threads(function: Callable[[Any], T], items: Sequence[Any], threads: int
 def _join(blocks: Sequence[Block]) -> Block:
     """A compact copy of the blocks' rows."""
 
-    def stack(parts: Sequence[Any]) -> Any:
-        return None if parts[0] is None else np.concatenate(parts, axis=1)
+    def stack(parts: Sequence[Floats | None]) -> Floats | None:
+        present = [part for part in parts if part is not None]
+        return np.hstack(present) if present else None
 
     sparse = None
     if blocks[0].sparse is not None:
         from scipy.sparse import vstack
 
         sparse = vstack([block.sparse for block in blocks], format="csr")
-    columns = [stack(parts) for parts in zip(*(block.columns for block in blocks))]
-    y, weights, offset = (stack([getattr(block, name) for block in blocks]) for name in ("y", "weights", "offset"))
-    return Block(blocks[0].groups, columns, y, weights, offset, sparse)
+    parts_by_column = zip(*(block.columns for block in blocks))
+    return Block(
+        groups=blocks[0].groups,
+        columns=[np.hstack(parts) for parts in parts_by_column],
+        y=np.hstack([block.y for block in blocks]),
+        weights=stack([block.weights for block in blocks]),
+        offset=stack([block.offset for block in blocks]),
+        sparse=sparse,
+    )
 
 
 @cache

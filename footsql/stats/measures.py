@@ -1,66 +1,154 @@
-"""Measures of fit, by R's definitions. Each is an array over groups, and NaN where it does not apply."""
+"""Measures of fit, as R's `summary.lm`, `summary.glm` and `logLik` define them.
+
+Each is an array over groups, and NaN where it does not apply.
+"""
 
 from dataclasses import replace
+from functools import partial
+from typing import TypedDict
 
 import numpy as np
 
 from footsql.stats.arrays import Floats
 from footsql.stats.blocks import Block, Summary
 from footsql.stats.families import NegativeBinomial, is_whole
-from footsql.stats.matrix import Matrix, assemble, diagonal, inverse_root
+from footsql.stats.matrix import GramParts, assemble, diagonal, inverse_root
 from footsql.stats.ranks import Ranked
-from footsql.stats.solver import Solution, solve
+from footsql.stats.solution import Solution
+from footsql.stats.solver import solve
 
 Metrics = dict[str, Floats]
+
+LEAST_VARIANCE = 1e-300  # so that a row that is predicted perfectly gives 0, not 0 / 0
+_ROUNDING = 1e-29  # of the response's sum of squares
+
+
+class _LinearSums(GramParts):
+    """Sums over each group's rows, with X' X if needed. The target is y less the offset and the intercept."""
+
+    weight: Floats
+    target: Floats
+    target_squares: Floats
+    response_squares: Floats
+    squares: Floats  # of the residuals, unweighted
+    rss: Floats  # the same, weighted
+    rss_squares: Floats  # of the squares of the terms of `rss`
+    x_rss: Floats  # (groups, columns): X' times the terms of `rss`
+    x: Floats  # (groups, columns): X' 1
+    constant: Floats
+
+
+class _GlmSums(TypedDict):
+    """Sums over each group's rows."""
+
+    weight: Floats
+    y: Floats
+    loss: Floats
+    deviance: Floats
+    squares: Floats  # of y - mean, unweighted
+    weighted_squares: Floats
+    pearson: Floats
+    fractions: Floats  # rows whose response is not whole
+    offsets: Floats  # blocks that have an offset
+    constant: Floats
 
 
 def measure(solution: Solution) -> Metrics:
     """All the measures, from one pass over the rows."""
-    data = solution.data
-    ranked = Ranked(data.counts, with_auc=solution.family.link == "logit")
-    is_linear = solution.family.link == "identity"
-    totals = data.total(lambda block: (_linear_sums if is_linear else _glm_sums)(solution, ranked, block))
-    n, parameters = data.counts.astype(float), effective_parameters(solution)
+    family = solution.family
+    ranked = Ranked(solution.data.counts, with_auc=family.link == "logit")
+    n = solution.data.counts.astype(float)
+    parameters = effective_parameters(solution)
+    is_linear = family.link == "identity"
+    measure_family = _measure_linear if is_linear else _measure_glm
+    # Sigma and theta are estimated too, so the information criteria count them.
+    estimated = parameters + 1 if is_linear or isinstance(family, NegativeBinomial) else parameters
     with np.errstate(all="ignore"):
-        metrics = (_linear if is_linear else _glm)(solution, totals, n, parameters)
-        counted = parameters + (is_linear or isinstance(solution.family, NegativeBinomial))
+        metrics = measure_family(solution, ranked, n, parameters)
+        log_likelihood = metrics["log_likelihood"]
         return {
             "n": n,
             "df_residual": n - parameters,
-            "log_likelihood": metrics["log_likelihood"],
-            "aic": 2 * counted - 2 * metrics["log_likelihood"],
-            "bic": np.log(n) * counted - 2 * metrics["log_likelihood"],
-            "rmse": np.sqrt(totals["squares"] / n),
+            "log_likelihood": log_likelihood,
+            "aic": 2 * estimated - 2 * log_likelihood,
+            "bic": np.log(n) * estimated - 2 * log_likelihood,
             **metrics,
             **ranked.metrics(),
         }
 
 
 def effective_parameters(solution: Solution) -> Floats:
-    """The rank, less what a ridge penalty takes away."""
-    rank = solution.kept.sum(axis=1).astype(float)
-    if not solution.coordinates.ridge.any():
-        return rank
-    root = solution.restore(solution.root)[:, solution.data.order]
-    return rank - np.vecdot(root, root) @ solution.coordinates.ridge
+    """The rank, less what a penalty takes away: the trace of the hat matrix."""
+    rank: Floats = solution.kept.sum(axis=1).astype(float)
+    return rank - solution.penalty.degrees_removed(solution.root, solution.coordinates)
 
 
 def deviance_residuals(solution: Solution, block: Block, loss: Floats, mean: Floats) -> Floats:
+    """sign(y - mean) sqrt(2 weight (loss - least loss)), as (groups, rows)."""
     excess = loss - solution.family.of(block.groups).least_loss(block.y)
-    return np.copysign(np.sqrt(np.abs(2 * block.weigh(excess))), block.y - mean)
+    deviance = np.abs(2 * block.weigh(excess))  # rounding may leave it just below zero
+    return np.copysign(np.sqrt(deviance), block.y - mean)
 
 
-def _linear_sums(solution: Solution, ranked: Ranked, block: Block) -> Summary:
+def _measure_linear(solution: Solution, ranked: Ranked, n: Floats, parameters: Floats) -> Metrics:
+    """R^2 = 1 - RSS / TSS, and F = ((TSS - RSS) / slopes) / (RSS / df)."""
+    from scipy.special import fdtrc
+
+    totals, unweighted_root = _linear_totals(solution, ranked)
+    intercepts = int(solution.data.intercept)
+    df = n - parameters
+    slopes = parameters - intercepts
+
+    tss = totals["target_squares"]
+    if solution.data.intercept:
+        tss = tss - np.square(totals["target"]) / totals["weight"]
+    # Residuals of a perfect fit are rounding noise, and so is every statistic made of them.
+    noise = _ROUNDING * totals["response_squares"]
+    rss = np.where(totals["rss"] > noise, totals["rss"], 0)
+    tss = np.where(tss > noise, tss, np.nan)
+
+    r_squared = np.where(slopes > 0, 1 - rss / tss, 0)
+    explained = np.maximum(tss - rss, 0)
+    has_f_test = (slopes > 0) & (rss > 0) & solution.penalty.is_zero
+    f_statistic = np.where(has_f_test, explained / slopes / (rss / df), np.nan)
+    bp_statistic, bp_p_value = _breusch_pagan(totals, unweighted_root, n)
+    return {
+        "rmse": np.sqrt(totals["squares"] / n),
+        "log_likelihood": totals["constant"] - n / 2 * (np.log(2 * np.pi * rss / n) + 1),
+        "sigma": np.sqrt(rss / df),
+        "r_squared": r_squared,
+        "adj_r_squared": 1 - (1 - r_squared) * (n - intercepts) / df,
+        "f_statistic": f_statistic,
+        "f_p_value": fdtrc(slopes, df, f_statistic),
+        "bp_statistic": np.where(rss > 0, bp_statistic, np.nan),
+        "bp_p_value": np.where(rss > 0, bp_p_value, np.nan),
+    }
+
+
+def _linear_totals(solution: Solution, ranked: Ranked) -> tuple[_LinearSums, Floats]:
+    """The sums, and the root of inverse(X' X), which the solver has unless there are weights or a penalty."""
+    totals = solution.data.total(partial(_linear_sums, solution, ranked))
+    if "dense" not in totals:
+        return totals, solution.root
+    gram = assemble(totals)
+    floor = np.where(solution.coordinates.kept, 1e-10 * diagonal(gram), np.inf)
+    return totals, inverse_root(gram, floor)
+
+
+def _linear_sums(solution: Solution, ranked: Ranked, block: Block) -> _LinearSums:
     matrix, eta, _ = solution.predict(block)
     residuals = block.y - eta
     squares = np.square(residuals)
     weighted = block.weigh(squares)
-    ranked.add(block, residuals if block.weights is None else residuals * np.sqrt(block.weights), eta)
+    pearson = residuals if block.weights is None else residuals * np.sqrt(block.weights)
+    ranked.add(block, pearson, eta)
+
     target = block.y if block.offset is None else block.y - block.offset
     if solution.data.intercept:  # the intercept of centred columns is near the mean, so little cancels later
-        target = target - solution.beta[block.groups, matrix.split, None] * matrix.dense[:, 0, :1]
+        intercept = solution.beta[block.groups, matrix.split, None]
+        target = target - intercept * matrix.dense[:, 0, :1]
     present = block.real(np.ones_like(eta))
-    sums = {
+    sums: _LinearSums = {
         "weight": block.total_weight(),
         "target": block.sum(target),
         "target_squares": block.sum(np.square(target)),
@@ -72,109 +160,110 @@ def _linear_sums(solution: Solution, ranked: Ranked, block: Block) -> Summary:
         "x": matrix.transposed_times(present),
         "constant": solution.family.constant(block),
     }
-    return sums | _unweighted_gram(solution, matrix, block, present)
+    if block.weights is None and solution.penalty.is_zero:
+        return sums
+    return {**sums, **matrix.gram(present)}
 
 
-def _unweighted_gram(solution: Solution, matrix: Matrix, block: Block, present: Floats) -> Summary:
-    """The Breusch-Pagan test needs X'X, which the solver already has unless there are weights or a penalty."""
-    return {} if block.weights is None and not solution.coordinates.ridge.any() else matrix.gram(present)
+def _breusch_pagan(totals: _LinearSums, root: Floats, n: Floats) -> tuple[Floats, Floats]:
+    """The statistic and p-value of Koenker's (1981) studentised test, as R's `lmtest::bptest`.
 
-
-def _linear(solution: Solution, totals: Summary, n: Floats, parameters: Floats) -> Metrics:
-    from scipy.special import fdtrc
-
-    intercept, df = solution.data.intercept, n - parameters
-    rss = totals["rss"]
-    tss = totals["target_squares"] - intercept * np.square(totals["target"]) / totals["weight"]
-    # Residuals of a perfect fit are rounding noise, and so is every statistic made of them.
-    rss = np.where(rss > 1e-29 * totals["response_squares"], rss, 0)
-    tss = np.where(tss > 1e-29 * totals["response_squares"], tss, np.nan)
-    slopes = parameters - intercept
-    r_squared = np.where(slopes > 0, 1 - rss / tss, 0)
-    tested = (slopes > 0) & (rss > 0) & ~solution.coordinates.ridge.any()
-    f_statistic = np.where(tested, np.maximum(tss - rss, 0) / slopes / (rss / df), np.nan)
-    return {
-        "log_likelihood": totals["constant"] - n / 2 * (np.log(2 * np.pi * rss / n) + 1),
-        "sigma": np.sqrt(rss / df),
-        "r_squared": r_squared,
-        "adj_r_squared": 1 - (1 - r_squared) * (n - intercept) / df,
-        "f_statistic": f_statistic,
-        "f_p_value": fdtrc(slopes, df, f_statistic),
-        **{name: np.where(rss > 0, value, np.nan) for name, value in _breusch_pagan(solution, totals, n).items()},
-    }
-
-
-def _breusch_pagan(solution: Solution, totals: Summary, n: Floats) -> Metrics:
-    """Koenker's studentised test: n times the R-squared of the squared (weighted) residuals on the columns."""
+    The statistic is n times the R-squared of the squared (weighted) residuals on the columns. X `root` is orthonormal,
+    so a vector's projection on the columns is root' X' vector.
+    """
     from scipy.special import chdtrc
 
-    root = solution.root
-    if "dense" in totals:
-        gram = assemble(totals)
-        root = inverse_root(gram, np.where(solution.coordinates.kept, 1e-10 * diagonal(gram), np.inf))
+    def project(x_times_vector: Floats) -> Floats:
+        return (x_times_vector[:, None, :] @ root)[:, 0]
+
     mean = totals["rss"] / n
-    explained = ((totals["x_rss"] - mean[:, None] * totals["x"])[:, None, :] @ root)[:, 0]
-    ones = (totals["x"][:, None, :] @ root)[:, 0]
+    explained = project(totals["x_rss"] - mean[:, None] * totals["x"])
+    ones = project(totals["x"])
     # The test needs a constant. Where the columns do not span one, it is added as a last column.
-    left = n - np.vecdot(ones, ones)
-    added = left > 1e-8 * n
-    squares = np.vecdot(explained, explained) + np.where(added, np.vecdot(explained, ones) ** 2 / left, 0)
-    df = (diagonal(root) > 0).sum(axis=1) + added - 1
-    spread = totals["rss_squares"] - n * np.square(mean)
-    statistic = np.where((df > 0) & (spread > 1e-12 * totals["rss_squares"]), n * squares / spread, np.nan)
-    return {"bp_statistic": statistic, "bp_p_value": chdtrc(df, statistic)}
+    unspanned = n - np.vecdot(ones, ones)
+    adds_constant = unspanned > 1e-8 * n
+    by_constant = np.where(adds_constant, np.vecdot(explained, ones) ** 2 / unspanned, 0)
+    explained_squares = np.vecdot(explained, explained) + by_constant
+    total_squares = totals["rss_squares"] - n * np.square(mean)
+
+    rank = np.count_nonzero(diagonal(root) > 0, axis=1)
+    df = np.where(adds_constant, rank, rank - 1)
+    is_defined = (df > 0) & (total_squares > 1e-12 * totals["rss_squares"])
+    statistic = np.where(is_defined, n * explained_squares / total_squares, np.nan)
+    return statistic, chdtrc(df, statistic)
 
 
-def _glm_sums(solution: Solution, ranked: Ranked, block: Block) -> Summary:
-    family = solution.family.of(block.groups)
-    _, eta, mean = solution.predict(block)
-    loss = family.loss(block.y, eta, mean)
-    residuals = deviance_residuals(solution, block, loss, mean)
-    ranked.add(block, residuals, eta)
-    squares = np.square(block.y - mean)
-    whole = is_whole(block.y)
-    return {
-        "weight": block.total_weight(),
-        "y": block.sum(block.y),
-        "loss": block.sum(loss),
-        "deviance": np.square(residuals).sum(axis=1),
-        "squares": block.real(squares).sum(axis=1),
-        "weighted_squares": block.sum(squares),
-        "pearson": block.sum(squares / np.maximum(family.variance(mean), 1e-300)),
-        "fractions": np.zeros(len(eta)) if whole else (block.y != np.rint(block.y)).sum(axis=1),
-        "offsets": np.full(len(eta), block.offset is not None),
-        "constant": family.constant(block),
-    }
-
-
-def _glm(solution: Solution, totals: Summary, n: Floats, parameters: Floats) -> Metrics:
+def _measure_glm(solution: Solution, ranked: Ranked, n: Floats, parameters: Floats) -> Metrics:
+    """The deviance is twice the loss beyond a perfect fit's, and the dispersion is Pearson's chi-squared over df."""
+    totals = solution.data.total(partial(_glm_sums, solution, ranked))
+    loss = totals["loss"]
     null_loss = _null_loss(solution, totals)
+    log_likelihood = totals["constant"] - loss
+    null_log_likelihood = totals["constant"] - null_loss
     metrics = {
-        "log_likelihood": totals["constant"] - totals["loss"],
+        "rmse": np.sqrt(totals["squares"] / n),
+        "log_likelihood": log_likelihood,
         "deviance": totals["deviance"],
-        "null_deviance": totals["deviance"] + 2 * (null_loss - totals["loss"]),
-        "mcfadden_r_squared": 1 - (totals["constant"] - totals["loss"]) / (totals["constant"] - null_loss),
+        "null_deviance": totals["deviance"] + 2 * (null_loss - loss),
+        "mcfadden_r_squared": 1 - log_likelihood / null_log_likelihood,
         "dispersion": totals["pearson"] / (n - parameters),
         "fractions": totals["fractions"],
     }
     if solution.family.link == "logit":
-        metrics |= {
-            "brier": totals["weighted_squares"] / totals["weight"],
-            "log_loss": totals["loss"] / totals["weight"],
-        }
+        metrics["brier"] = totals["weighted_squares"] / totals["weight"]
+        metrics["log_loss"] = loss / totals["weight"]
     return metrics
 
 
-def _null_loss(solution: Solution, totals: Summary) -> Floats:
+def _glm_sums(solution: Solution, ranked: Ranked, block: Block) -> _GlmSums:
+    family = solution.family.of(block.groups)
+    y = block.y
+    _, eta, mean = solution.predict(block)
+    loss = family.loss(y, eta, mean)
+    residuals = deviance_residuals(solution, block, loss, mean)
+    ranked.add(block, residuals, eta)
+    squares = np.square(y - mean)
+    variance = np.maximum(family.variance(mean), LEAST_VARIANCE)
+    fractions = np.zeros(len(y)) if is_whole(y) else (y != np.rint(y)).sum(axis=1)
+    return {
+        "weight": block.total_weight(),
+        "y": block.sum(y),
+        "loss": block.sum(loss),
+        "deviance": np.square(residuals).sum(axis=1),
+        "squares": block.real(squares).sum(axis=1),
+        "weighted_squares": block.sum(squares),
+        "pearson": block.sum(squares / variance),
+        "fractions": fractions,
+        "offsets": np.full(len(y), block.offset is not None),
+        "constant": family.constant(block),
+    }
+
+
+def _null_loss(solution: Solution, totals: _GlmSums) -> Floats:
     """The loss with no terms but the intercept and the offset."""
-    data, family = solution.data, solution.family
-    if not totals["offsets"].any():  # a loss is linear in y, so the mean response stands for all rows
-        y = (totals["y"] / totals["weight"])[:, None]
-        eta = family.eta(y) if data.intercept else np.zeros_like(y)
-        return totals["weight"] * family.loss(y, eta, family.mean(eta))[:, 0]
-    bare = data.derive(lambda block: replace(block, columns=block.columns[: data.intercept], sparse=None))
-    null = solve(replace(bare, is_sparse=np.zeros(int(data.intercept), bool)), family)
-    losses = null.data.total(
-        lambda block: {"loss": block.sum(family.of(block.groups).loss(block.y, *null.predict(block)[1:]))}
-    )
-    return losses["loss"]
+    if totals["offsets"].any():
+        return _refitted_null_loss(solution)
+    # A loss is linear in y, so the mean response stands for all rows.
+    family = solution.family
+    y = (totals["y"] / totals["weight"])[:, None]
+    eta = family.eta(y) if solution.data.intercept else np.zeros_like(y)
+    loss = family.loss(y, eta, family.mean(eta))
+    return totals["weight"] * loss[:, 0]
+
+
+def _refitted_null_loss(solution: Solution) -> Floats:
+    """Beside an offset the best intercept has no general formula, so it is fitted."""
+    width = int(solution.data.intercept)
+
+    def drop_terms(block: Block) -> Block:
+        return replace(block, columns=block.columns[:width], sparse=None)
+
+    bare = replace(solution.data.derive(drop_terms), is_sparse=np.zeros(width, bool))
+    null = solve(bare, solution.family)
+
+    def summarise(block: Block) -> Summary:
+        _, eta, mean = null.predict(block)
+        loss = null.family.of(block.groups).loss(block.y, eta, mean)
+        return {"loss": block.sum(loss)}
+
+    return bare.total(summarise)["loss"]

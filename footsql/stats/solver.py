@@ -1,180 +1,248 @@
-"""The one solver: Newton's method on a penalised likelihood, for every family, single or grouped."""
+"""The one solver: Newton's method on a penalised likelihood, for every family, single or grouped.
 
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+For each group it minimises sum(weight * loss(y, eta)) + penalty(beta), where eta = X beta + offset. A step solves
+
+    (X' W X + S) step = X' score - S beta
+
+with W the rows' curvatures and S the penalty's matrix. For a canonical link this is the iteratively reweighted least
+squares of R's `glm.fit` (McCullagh and Nelder, Generalized Linear Models, 1989, section 2.5).
+"""
+
+from dataclasses import replace
 
 import numpy as np
 
 from footsql.stats.arrays import Bools, Floats
 from footsql.stats.blocks import Block, Data, Summary
-from footsql.stats.coordinates import Coordinates, find_coordinates
+from footsql.stats.conditioning import find_coordinates
+from footsql.stats.coordinates import Coordinates
 from footsql.stats.families import Family
-from footsql.stats.matrix import Matrix, apply_inverse, assemble, diagonal, inverse_root
+from footsql.stats.matrix import GramParts, apply_inverse, assemble, diagonal, inverse_root
+from footsql.stats.penalty import Penalty
+from footsql.stats.solution import Solution, linear_predictor
 
-# R's rule with `epsilon = 1e-13`: stop when a step gains less than this share of the deviance. The deviance is
-# capped, so that a rare level is not left rough among millions of rows.
-_EPSILON, _DEVIANCE_CAP = 1e-13, 1e5
-_STILL = 1e-3  # under separation the gain vanishes too, but some row's linear predictor keeps moving by about one
+__all__ = ["NewtonSolver", "Solution", "solve"]
+
+_EPSILON = 1e-13  # the share of the deviance that a step must gain, as `epsilon` in R's `glm.control`
+_DEVIANCE_CAP = 1e5
+_STILL = 1e-3  # on the scale of the linear predictor
+_LOSS_NOISE = 1e-9  # a share of the loss
 _MAX_STEPS = 60
-_SINGULAR = 1e-13
+_SINGULAR = 1e-13  # a pivot's share of its diagonal entry
 _SAMPLE_STRIDE = 32
 _SAMPLE_FROM = 200_000  # rows
 _SAMPLE_ROWS_PER_COLUMN = 200
 
 
-@dataclass(frozen=True)
-class Solution:
-    data: Data
-    family: Family
-    coordinates: Coordinates
-    beta: Floats  # (groups, columns), in the solver's coordinates
-    root: Floats  # (groups, columns, columns): root root' inverts the penalised information
-    failed: Bools  # no finite best fit exists, as under separation
-    last_step: Floats
-
-    @cached_property
-    def kept(self) -> Bools:
-        """Which columns are not collinear, in the user's order."""
-        return self.coordinates.kept[:, np.argsort(self.data.order)]
-
-    @cached_property
-    def coefficients(self) -> Floats:
-        """On the user's scale, and NaN where collinear."""
-        return np.where(self.kept, self.restore(self.beta[:, :, None])[:, :, 0], np.nan)
-
-    @cached_property
-    def drift(self) -> Floats:
-        """How far each column moved a row's linear predictor in the last step, at most."""
-        return np.abs(self.restore(self.last_step[:, :, None])[:, :, 0]) * self.coordinates.extent
-
-    @cached_property
-    def runaway(self) -> Bools:
-        """After a failure, the terms to blame: those that were still moving, or had grown past all meaning."""
-        grown = np.abs(self.coefficients) * self.coordinates.extent > 100
-        blamed = self.drift > 1e-3 * self.drift.max(axis=1, keepdims=True)
-        return np.where(blamed[:, self.data.intercept :].any(axis=1, keepdims=True), blamed, grown)
-
-    def restore(self, values: Floats) -> Floats:
-        return self.coordinates.restore(values, self.data)
-
-    def predict(self, block: Block) -> tuple[Matrix, Floats, Floats]:
-        """A block's matrix, linear predictor and mean."""
-        matrix = self.coordinates.matrix(block)
-        eta = _linear_predictor(matrix, self.beta, block)
-        return matrix, eta, self.family.mean(eta)
-
-    def information(self, block: Block, mean: Floats) -> Floats:
-        """Each row's working weight."""
-        family = self.family.of(block.groups)
-        slope = family.slope(mean)
-        return block.weigh(slope if family.is_canonical else slope * (slope / family.variance(mean)))
-
-
-def solve(data: Data, family: Family, ridge: Floats | None = None, start: Solution | None = None) -> Solution:
-    """Minimise deviance + sum(ridge * coefficient^2) for each group. `start` is an earlier fit of the same columns."""
-    ridge = np.zeros(len(data.is_sparse)) if ridge is None else ridge
+def solve(data: Data, family: Family, penalty: Penalty | None = None, start: Solution | None = None) -> Solution:
+    """Fit each group under `penalty`. `start` is an earlier fit of the same columns, under any penalty."""
+    penalty = penalty or Penalty.none(data.width)
     if start is not None:
-        return _newton(data, family, start.coordinates, start.beta)
-    if len(data.counts) == 1 and data.counts[0] > max(
-        _SAMPLE_FROM, _SAMPLE_ROWS_PER_COLUMN * _SAMPLE_STRIDE * len(ridge)
-    ):
-        # A sample brings Newton's method within two or three steps of the end.
-        rough = solve(data.sample(_SAMPLE_STRIDE), family, ridge / _SAMPLE_STRIDE)
-        rough = replace(rough, coordinates=replace(rough.coordinates, ridge=ridge[data.order]))
-        if rough.kept.all() and not rough.failed.any():
-            solution = _newton(data, family, rough.coordinates, _borrowed_step(data, rough))
-            if not solution.failed.any():
-                return solution
-    return _newton(data, family, find_coordinates(data, ridge), None)
+        return _solve_from(start, data, family, penalty)
+    if _is_worth_sampling(data):
+        solution = _solve_from_sample(data, family, penalty)
+        if solution is not None:
+            return solution
+    return NewtonSolver(data, family, penalty, find_coordinates(data, penalty)).solve()
 
 
-def _borrowed_step(data: Data, rough: Solution) -> Floats:
-    """A step on all rows with the sample's curvature, which gains as much as Newton's for a third of the work."""
+class _Derivatives(GramParts):
+    """The totals of one pass, without the penalty. The Gram matrix is X' W X."""
+
+    loss: Floats  # (groups,)
+    least_loss: Floats  # (groups,): the loss of a perfect fit, in the first pass only
+    score: Floats  # (groups, columns)
+
+
+class NewtonSolver:
+    """Takes all groups' steps together, each in one pass over the rows. A group leaves once it is settled.
+
+    `start` is (groups, columns), in the given coordinates. Without it, the family's guess at each row is the start.
+    """
+
+    def __init__(
+        self, data: Data, family: Family, penalty: Penalty, coordinates: Coordinates, start: Floats | None = None
+    ) -> None:
+        self.data = data
+        self.family = family
+        self.penalty = penalty
+        self.coordinates = coordinates
+
+        groups, columns = coordinates.kept.shape
+        self.beta = np.zeros((groups, columns)) if start is None else start.copy()
+        self.step = np.zeros((groups, columns))
+        self.root = np.zeros((groups, columns, columns))
+        self.best_loss = np.full(groups, np.inf)
+        self.least_loss = np.zeros(groups)
+        self.active = np.ones(groups, bool)
+        self.converged = np.zeros(groups, bool)
+        self.is_first_pass = True
+        self.is_guessing = start is None  # the rows' linear predictors come from the family, not from beta
+
+    def solve(self) -> Solution:
+        for _ in range(_MAX_STEPS):
+            self._iterate()
+            if not self.active.any():
+                break
+        failed = ~self.converged
+        solution = Solution(
+            self.data, self.family, self.penalty, self.coordinates, self.beta, self.root, failed, self.step
+        )
+        if self.family.is_canonical:
+            return solution
+        return replace(solution, root=self._expected_root(solution))
+
+    def _iterate(self) -> None:
+        totals = self.data.total(self._summarise, self.active)
+        if self.is_first_pass:
+            self.least_loss = totals["least_loss"]
+        loss = totals["loss"] + self.penalty.value(self.beta, self.coordinates)
+        score = totals["score"] - self.penalty.gradient(self.beta, self.coordinates)
+
+        overshot = self._halve_bad_steps(loss)
+        singular = self._factorise(totals, self.active & ~overshot)
+        moving = self.active & ~overshot & ~singular
+        score = np.where(moving[:, None], score, 0)  # the other groups' scores need not be finite
+        self._take_step(score, moving)
+
+        # No coefficients give the family's guess, so its loss is not one for later steps to beat.
+        if not self.is_guessing:
+            self.best_loss[moving] = loss[moving]
+            self.converged |= moving & self._has_converged(loss, score)
+        self.active &= ~self.converged & ~singular
+        self.is_first_pass = False
+        self.is_guessing = False
+
+    def _summarise(self, block: Block) -> _Derivatives:
+        """A block's share of the loss and of its two derivatives."""
+        family = self.family.of(block.groups)
+        matrix = self.coordinates.matrix(block)
+        eta = family.start(block.y) if self.is_guessing else linear_predictor(matrix, self.beta, block)
+        mean = family.mean(eta)
+        score, curvature = family.derivatives(block.y, mean)
+        if self.is_guessing:
+            # Beta is zero, so the step must also cover the way to the guess: it fits the working response.
+            guess = eta if block.offset is None else eta - block.offset
+            score = score + (guess if curvature is None else curvature * guess)
+        weights = block.weights if curvature is None else block.weigh(curvature)
+        least_loss = block.sum(family.least_loss(block.y)) if self.is_first_pass else np.zeros(len(eta))
+        return {
+            "loss": block.sum(family.loss(block.y, eta, mean)),
+            "least_loss": least_loss,
+            "score": matrix.transposed_times(block.weigh(score)),
+            **matrix.gram(weights),
+        }
+
+    def _halve_bad_steps(self, loss: Floats) -> Bools:
+        """Take back half of each step that raised the loss or overflowed, and say which groups those are.
+
+        The loss is convex and a Newton step points downhill, so a short enough step always lowers it.
+        """
+        # Near the end a step gains less than the rounding of a long sum, which must not count as a rise.
+        noise = _LOSS_NOISE * (np.abs(self.best_loss) + 1)
+        is_better = np.isfinite(loss) & (loss <= self.best_loss + noise)
+        overshot: Bools = self.active & ~is_better
+        self.step[overshot] /= 2
+        self.beta[overshot] -= self.step[overshot]
+        return overshot
+
+    def _factorise(self, totals: GramParts, groups: Bools) -> Bools:
+        """Update the root of these groups' inverse information, and say which of them are singular.
+
+        Collinear columns are already out. If another is lost, its rows' curvature has vanished, as under separation.
+        """
+        information = self._information(totals)
+        kept = self.coordinates.kept
+        if groups.all():  # no copies, which count with thousands of columns
+            self.root = _root(information, kept)
+        else:
+            self.root[groups] = _root(information[groups], kept[groups])
+        has_pivot = diagonal(self.root) > 0
+        singular: Bools = groups & (has_pivot != kept).any(axis=1)
+        return singular
+
+    def _take_step(self, score: Floats, moving: Bools) -> None:
+        self.step[moving] = apply_inverse(self.root, score)[moving]
+        self.beta[moving] += self.step[moving]
+
+    def _has_converged(self, loss: Floats, score: Floats) -> Bools:
+        """R's rule, on the gain in deviance that the step promises, so that no pass is spent on checking it."""
+        if self.family.link == "identity":  # the second step only mends rounding, and nothing is left for a third
+            return np.ones(len(loss), bool)
+        gain = np.vecdot(self.step, score)
+        # The cap keeps a rare level from being left rough among millions of rows.
+        deviance = np.minimum(2 * np.abs(loss - self.least_loss), _DEVIANCE_CAP)
+        is_small: Bools = gain < _EPSILON * (deviance + 0.1)
+        # Under separation the gain vanishes too, but some row's linear predictor keeps moving by about one.
+        is_still = _largest_move(self.step, self.coordinates) < _STILL
+        return is_small & is_still
+
+    def _information(self, totals: GramParts) -> Floats:
+        """X' W X + S, as (groups, columns, columns)."""
+        information = assemble(totals)
+        self.penalty.add_matrix(information, self.coordinates)
+        return information
+
+    def _expected_root(self, solution: Solution) -> Floats:
+        """R's standard errors come from the expected information, not the observed."""
+
+        def summarise(block: Block) -> GramParts:
+            matrix, _, mean = solution.predict(block)
+            return matrix.gram(solution.information(block, mean))
+
+        information = self._information(self.data.total(summarise))
+        return _root(information, self.coordinates.kept)
+
+
+def _root(information: Floats, kept: Bools) -> Floats:
+    """The root of the inverse over the kept columns. No pivot passes an infinite floor, so the others stay zero."""
+    floor = np.where(kept, _SINGULAR * diagonal(information), np.inf)
+    return inverse_root(information, floor)
+
+
+def _largest_move(step: Floats, coordinates: Coordinates) -> Floats:
+    """For each group, a bound on how far the step moves any row's linear predictor."""
+    bound: Floats = np.vecdot(np.abs(step), coordinates.reach)
+    return bound
+
+
+def _solve_from(start: Solution, data: Data, family: Family, penalty: Penalty) -> Solution:
+    if penalty.equals(start.penalty):
+        return NewtonSolver(data, family, penalty, start.coordinates, start.beta).solve()
+    # Another penalty may leave other columns collinear, and need another whitening, in which beta means nothing.
+    coordinates = find_coordinates(data, penalty)
+    is_only_centred = coordinates.whitening is None and start.coordinates.whitening is None
+    beta = start.beta if is_only_centred and not start.failed.any() else None
+    return NewtonSolver(data, family, penalty, coordinates, beta).solve()
+
+
+def _is_worth_sampling(data: Data) -> bool:
+    fewest_rows = max(_SAMPLE_FROM, _SAMPLE_ROWS_PER_COLUMN * _SAMPLE_STRIDE * data.width)
+    return len(data.counts) == 1 and bool(data.counts[0] > fewest_rows)
+
+
+def _solve_from_sample(data: Data, family: Family, penalty: Penalty) -> Solution | None:
+    """A sample brings Newton's method within two or three steps of the end. None if it is no guide to the rest."""
+    rough = solve(data.sample(_SAMPLE_STRIDE), family, penalty.scaled(1 / _SAMPLE_STRIDE))
+    if rough.failed.any() or not rough.kept.all():
+        return None
+    start = _borrowed_step(data, penalty, rough)
+    solution = NewtonSolver(data, family, penalty, rough.coordinates, start).solve()
+    return None if solution.failed.any() else solution
+
+
+def _borrowed_step(data: Data, penalty: Penalty, rough: Solution) -> Floats:
+    """Step on all rows with the sample's curvature, which gains as much as Newton's step for a third of the work."""
     if rough.family.link == "identity":
         return rough.beta
 
     def summarise(block: Block) -> Summary:
         matrix, _, mean = rough.predict(block)
-        return {"score": matrix.transposed_times(block.weigh(rough.family.derivatives(block.y, mean)[0]))}
+        score, _ = rough.family.derivatives(block.y, mean)
+        return {"score": matrix.transposed_times(block.weigh(score))}
 
-    score = data.total(summarise)["score"] - rough.coordinates.penalty(rough.beta)
+    score = data.total(summarise)["score"] - penalty.gradient(rough.beta, rough.coordinates)
     step = apply_inverse(rough.root, score) / _SAMPLE_STRIDE
     # A long step means that the sample is unlike the rest, and then so is its curvature.
-    return rough.beta + step if np.vecdot(np.abs(step), rough.coordinates.reach)[0] < 1 else rough.beta
-
-
-def _newton(data: Data, family: Family, coordinates: Coordinates, start: Floats | None) -> Solution:
-    shape = coordinates.kept.shape
-    beta = np.zeros(shape) if start is None else start.copy()
-    steps, roots, best = np.zeros(shape), np.zeros((*shape, shape[1])), np.full(shape[0], np.inf)
-    active, converged = np.ones(shape[0], bool), np.zeros(shape[0], bool)
-    for number in range(_MAX_STEPS):
-        cold = start is None and number == 0
-        totals = data.total(partial(_summarise, family, coordinates, None if cold else beta, number == 0), active)
-        if number == 0:
-            least = totals["least_loss"]
-        penalty = coordinates.penalty(beta)
-        loss = totals["loss"] + np.vecdot(beta, penalty) / 2
-        overshot = active & ~(np.isfinite(loss) & (loss <= best + 1e-9 * (np.abs(best) + 1)))
-        steps[overshot] /= 2
-        beta[overshot] -= steps[overshot]
-
-        moving = active & ~overshot
-        information, kept = coordinates.penalised(assemble(totals)), coordinates.kept
-        if moving.all():  # no copies, which count with thousands of columns
-            roots = _root(information, kept)
-        else:
-            roots[moving] = _root(information[moving], kept[moving])
-        singular = moving & ((diagonal(roots) > 0) != kept).any(axis=1)
-        moving &= ~singular
-        score = np.where(moving[:, None], totals["score"] - penalty, 0)
-        steps[moving] = apply_inverse(roots, score)[moving]
-        beta[moving] += steps[moving]
-        if not cold:
-            best[moving] = loss[moving]
-            deviance = np.minimum(2 * np.abs(loss - least), _DEVIANCE_CAP)
-            small = np.vecdot(steps, score) < _EPSILON * (deviance + 0.1)
-            still = np.vecdot(np.abs(steps), coordinates.reach) < _STILL
-            # A linear model's second step only mends rounding, and nothing is left for a third.
-            converged |= moving & ((small & still) | (family.link == "identity"))
-        active &= ~converged & ~singular
-        if not active.any():
-            break
-    solution = Solution(data, family, coordinates, beta, roots, ~converged, steps)
-    return solution if family.is_canonical else replace(solution, root=_expected_root(solution))
-
-
-def _root(information: Floats, kept: Bools) -> Floats:
-    return inverse_root(information, np.where(kept, _SINGULAR * diagonal(information), np.inf))
-
-
-def _linear_predictor(matrix: Matrix, beta: Floats, block: Block) -> Floats:
-    eta = matrix.times(beta[block.groups])
-    return eta if block.offset is None else eta + block.offset
-
-
-def _summarise(family: Family, coordinates: Coordinates, beta: Floats | None, is_first: bool, block: Block) -> Summary:
-    """A block's share of the loss and its two derivatives. With no `beta`, the step is from the family's start."""
-    family, matrix = family.of(block.groups), coordinates.matrix(block)
-    eta = family.start(block.y) if beta is None else _linear_predictor(matrix, beta, block)
-    mean = family.mean(eta)
-    score, curvature = family.derivatives(block.y, mean)
-    if beta is None:
-        score = score + (1 if curvature is None else curvature) * (eta if block.offset is None else eta - block.offset)
-    return {
-        "loss": block.sum(family.loss(block.y, eta, mean)),
-        "least_loss": block.sum(family.least_loss(block.y)) if is_first else np.zeros(len(eta)),
-        "score": matrix.transposed_times(block.weigh(score)),
-        **matrix.gram(block.weights if curvature is None else block.weigh(curvature)),
-    }
-
-
-def _expected_root(solution: Solution) -> Floats:
-    """R's standard errors come from the expected information, not the observed."""
-
-    def summarise(block: Block) -> Summary:
-        matrix, _, mean = solution.predict(block)
-        return matrix.gram(solution.information(block, mean))
-
-    coordinates = solution.coordinates
-    return _root(coordinates.penalised(assemble(solution.data.total(summarise))), coordinates.kept)
+    is_short = _largest_move(step, rough.coordinates)[0] < 1
+    return rough.beta + step if is_short else rough.beta

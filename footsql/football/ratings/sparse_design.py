@@ -1,15 +1,20 @@
 """Lets the solver fit many Poisson models that share one sparse design, such as the weeks of a backtest."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from footsql.stats.arrays import Floats, Ints
-from footsql.stats.blocks import Block, Data, Summary
+from footsql.stats.arrays import Floats, Ints, Sparse
+from footsql.stats.blocks import Block, Data
 from footsql.stats.coordinates import Coordinates
 from footsql.stats.families import Poisson
-from footsql.stats.solver import Solution, solve
+from footsql.stats.matrix import GramParts, Matrix
+from footsql.stats.penalty import Penalty
+from footsql.stats.solution import Solution
+from footsql.stats.solver import NewtonSolver
 from footsql.stats.stopping import checkpoint
 
 
@@ -18,57 +23,91 @@ class Rows:
     """Each row's log mean is a signed sum of a few coefficients. The fits differ only in `y` and `weights`."""
 
     columns: Ints  # (rows, terms)
-    signs: Any  # the same, or one for each term
+    signs: ArrayLike  # the same, or one for each term
     y: Floats | float  # (fits, rows), or less to broadcast
     weights: Floats | float
 
 
-def solve_contrasts(parts: list[Rows], start: Floats) -> Solution:
+def solve_contrasts(parts: Sequence[Rows], start: Floats) -> Solution:
     """`start` is (fits, coefficients). The rows must pin down every coefficient in every fit."""
     fits, width = start.shape
-    y, weights = (
-        np.hstack([np.broadcast_to(getattr(part, name), (fits, len(part.columns))) for part in parts])
-        for name in ("y", "weights")
-    )
+
+    def for_each_fit(values: Floats | float, part: Rows) -> Floats:
+        return np.broadcast_to(values, (fits, len(part.columns)))
+
+    y = np.hstack([for_each_fit(part.y, part) for part in parts])
+    weights = np.hstack([for_each_fit(part.weights, part) for part in parts])
     block = Block(np.arange(fits), [], y, weights)
-    data = Data([lambda: block], np.count_nonzero(weights, axis=1), np.zeros(width, bool), intercept=False)
-    ones = np.ones(start.shape)
-    plain = _Plain(0 * ones, None, np.zeros(width), ones > 0, ones, ones, _SharedMatrix(parts, width))
-    return solve(data, Poisson(), start=Solution(data, Poisson(), plain, start, np.empty(0), ones[:, 0] < 0, 0 * ones))
-
-
-class _SharedMatrix:
-    """The solver's `Matrix`, at a cost in proportion to the entries that are not zero."""
-
-    def __init__(self, parts: list[Rows], width: int) -> None:
-        from scipy.sparse import csr_array, vstack
-
-        def sparse(columns: Ints, values: Floats, size: int) -> Any:
-            checkpoint()
-            starts = np.arange(len(columns) + 1) * int(np.prod(columns.shape[1:]))
-            return csr_array((values.ravel(), columns.ravel(), starts), shape=(len(columns), size))
-
-        terms = [(part.columns, np.broadcast_to(part.signs, part.columns.shape).astype(float)) for part in parts]
-        self.width = width
-        self.x = vstack([sparse(columns, signs, width) for columns, signs in terms], format="csr")
-        squares = [sparse(c[:, :, None] * width + c[:, None], s[:, :, None] * s[:, None], width**2) for c, s in terms]
-        self.squares = vstack(squares, format="csr")  # each row's outer product with itself, flattened
-
-    def times(self, beta: Floats) -> Floats:
-        return np.ascontiguousarray(beta @ self.x.T)
-
-    def transposed_times(self, values: Floats) -> Floats:
-        return values @ self.x
-
-    def gram(self, weights: Floats) -> Summary:
-        return {"dense": (weights @ self.squares).reshape(-1, self.width, self.width)}
+    counts = np.count_nonzero(weights, axis=1)
+    data = Data([lambda: block], counts, is_sparse=np.zeros(width, bool), intercept=False)
+    coordinates = _PlainCoordinates(
+        order=data.order,
+        intercept=False,
+        centre=np.zeros(start.shape),
+        whitening=None,
+        kept=np.ones(start.shape, bool),
+        reach=np.ones(start.shape),
+        extent=np.ones(start.shape),
+        shared=_shared_matrix(parts, width),
+    )
+    return NewtonSolver(data, Poisson(), Penalty.none(width), coordinates, start).solve()
 
 
 @dataclass(frozen=True)
-class _Plain(Coordinates):
+class _SharedMatrix(Matrix):
+    """The three products that the solver needs, for many fits, at a cost in proportion to the entries of one X."""
+
+    sparse: Sparse  # (rows, coefficients)
+    outer_products: Sparse  # (rows, coefficients^2): each row's with itself, flattened
+
+    def times(self, beta: Floats) -> Floats:
+        return np.ascontiguousarray(beta @ self.sparse.T)
+
+    def transposed_times(self, values: Floats) -> Floats:
+        product: Floats = values @ self.sparse
+        return product
+
+    def gram(self, weights: Floats | None) -> GramParts:
+        """X' W X is the weighted sum of the rows' outer products, so one product gives it for every fit."""
+        flattened = weights @ self.outer_products
+        return {"dense": flattened.reshape(-1, self.split, self.split)}
+
+
+@dataclass(frozen=True)
+class _PlainCoordinates(Coordinates):
     """Columns of zeros and signs need no centring or scaling."""
 
     shared: _SharedMatrix
 
-    def matrix(self, block: Block) -> Any:
+    def matrix(self, block: Block) -> Matrix:
         return self.shared
+
+
+def _shared_matrix(parts: Sequence[Rows], width: int) -> _SharedMatrix:
+    from scipy.sparse import vstack
+
+    rows = []
+    outer_products = []
+    for part in parts:
+        columns = part.columns
+        signs = np.broadcast_to(part.signs, columns.shape).astype(float)
+        rows.append(_sparse_rows(columns, signs, width))
+        pair_columns = columns[:, :, None] * width + columns[:, None]
+        pair_signs = signs[:, :, None] * signs[:, None]
+        outer_products.append(_sparse_rows(pair_columns, pair_signs, width**2))
+    return _SharedMatrix(
+        dense=np.empty((0, 0, 0)),
+        sparse=vstack(rows, format="csr"),
+        outer_products=vstack(outer_products, format="csr"),
+    )
+
+
+def _sparse_rows(columns: Ints, values: Floats, width: int) -> Sparse:
+    """A matrix whose row i has `values[i]` at `columns[i]`."""
+    from scipy.sparse import csr_array
+
+    checkpoint()
+    rows = len(columns)
+    entries_a_row = math.prod(columns.shape[1:])
+    starts = np.arange(rows + 1) * entries_a_row
+    return csr_array((values.ravel(), columns.ravel(), starts), shape=(rows, width))

@@ -17,7 +17,7 @@ from footsql.models.fitting.training import prepare_training
 from footsql.models.registry import table_function
 from footsql.models.store.model import Model
 from footsql.models.store.result_rows import rows_query
-from footsql.stats.coordinates import find_coordinates
+from footsql.stats.conditioning import find_coordinates
 
 _NO_TEST = (None, np.nan, np.nan, np.nan)
 
@@ -162,5 +162,5 @@ def _is_nested(engine: Engine, small: _Candidate, large: _Candidate) -> bool:
     training = prepare_training(engine, read_frame(engine, large.rows, Spec(both, large.model.design.spec.weights)))
     with footprint.of_fit(training, "blocks"):
         data = next(training.batches()).data
-        rank = find_coordinates(data, np.zeros(len(data.is_sparse))).kept.sum()
+        rank = find_coordinates(data).kept.sum()
     return bool(rank == large.model.n - large.total("df_residual"))

@@ -13,6 +13,7 @@ from footsql.sql.quoting import literal
 from footsql.stats.arrays import Bools, Floats
 from footsql.stats.covariance import ROBUST_KINDS, clustered_root, robust_root
 from footsql.stats.measures import Metrics, measure
+from footsql.stats.penalty import Penalty
 from footsql.stats.ranks import RANKED_ROWS
 from footsql.stats.solver import Solution
 from footsql.stats.stopping import checkpoint
@@ -36,8 +37,9 @@ class Inference:
         if self.ridge < 0:
             raise ModelError("ridge must be zero or more.", about="ridge")
 
-    def penalty(self, batch: Batch) -> Floats:
-        return batch.layout.by_column([self.ridge * term.shrunk for term in batch.layout.terms]).astype(float)
+    def penalty(self, batch: Batch) -> Penalty:
+        shrunk = batch.layout.by_column([term.shrunk for term in batch.layout.terms])
+        return Penalty.on(shrunk, self.ridge)
 
     def fits(self, batch: Batch, solution: Solution) -> Iterator[tuple[int, Fit | str]]:
         """Yield each group of the batch, in order, with its fit or the reason why it has none."""
@@ -52,7 +54,7 @@ class Inference:
         errors, coefficients = np.sqrt(np.vecdot(roots, roots)), solution.coefficients
         rows = np.column_stack(list(metrics.values()))
         is_plain = solution.kept.all(axis=1) & ~solution.failed & (errors > 0).all(axis=1)
-        design, penalised = self.training.design, self.penalty(batch) > 0
+        design, penalised = self.training.design, solution.penalty.shrunk
         remedies = find_remedies(self.training, batch, solution) if solution.failed.any() else {}
         for member, group in enumerate(batch.groups.tolist()):
             checkpoint()
@@ -133,12 +135,12 @@ def listed(names: Sequence[str], most: int = 6) -> str:
 
 def _failure(solution: Solution, member: int, names: list[str], remedy: Remedy | None) -> str | None:
     rows, rank = int(solution.data.counts[member]), int(solution.kept[member].sum())
-    if rows <= rank < len(names) and not solution.coordinates.ridge.any():
+    if rows <= rank < len(names) and solution.penalty.is_zero:
         return f"{counted(rows, 'row')} cannot determine {len(names):,} coefficients. Use more rows or fewer terms."
     if not solution.failed[member]:
         return None
     if remedy is None:
-        fix = " Otherwise raise ridge." if solution.coordinates.ridge.any() else ""
+        fix = "" if solution.penalty.is_zero else " Otherwise raise ridge."
         return (
             "The fit does not converge. If the response never varies, there is nothing to estimate: check the query."
             + fix

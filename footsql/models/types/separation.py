@@ -10,6 +10,7 @@ from footsql.models.fitting.training import Batch, Training
 from footsql.stats.arrays import Bools, Floats
 from footsql.stats.blocks import Block, Summary
 from footsql.stats.families import Poisson
+from footsql.stats.penalty import Penalty
 from footsql.stats.solver import Solution, solve
 from footsql.stats.stopping import checkpoint
 
@@ -80,7 +81,7 @@ class _Search:
         failed = np.ones(len(groups), bool)
         # There is one size for all terms, so a size that the user chose for others stays.
         for ridge in [self.training.options["ridge"]] if self.given else _sizes(tried, shrunk):
-            outcome = solve(tried.data, self.family, np.where(_columns_of(tried, shrunk), ridge, 0.0))
+            outcome = solve(tried.data, self.family, Penalty.on(_columns_of(tried, shrunk), ridge))
             self.mended |= dict.fromkeys(tried.groups[failed & ~outcome.failed].tolist(), (shrunk, ridge))
             failed &= outcome.failed
             if not failed.any():
