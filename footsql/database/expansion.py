@@ -1,6 +1,7 @@
 """Replaces the calls of footsql's table functions in a statement with SQL that DuckDB can run."""
 
 import re
+from contextlib import nullcontext
 
 import duckdb
 
@@ -13,22 +14,40 @@ from footsql.sql.quoting import identifier
 from footsql.sql.statements import model_statement, nested_listings
 from footsql.sql.tokens import Edit, splice, tokenize
 
+# Each call in a statement, with what it calls.
+OurCalls = list[tuple[Call, ModelType | TableFunction]]
 
-def our_calls(engine: Engine, text: str) -> list[tuple[Call, ModelType | TableFunction]]:
+_CREATE_MODIFIERS = ("OR", "REPLACE", "TEMP", "TEMPORARY", "RECURSIVE")
+
+
+def expand(engine: Engine, text: str) -> str:
+    """Run the statement's calls, and put a query for each one's rows in its place."""
+    return splice_calls(engine, text, our_calls(engine, text))
+
+
+def our_calls(engine: Engine, text: str) -> OurCalls:
     """Return the outermost calls that are ours. DuckDB's functions and a user's macros come first."""
     tokens = tokenize(text)
-    calls: list[tuple[Call, ModelType | TableFunction]] = []
+    calls: OurCalls = []
+    end_of_last = 0
     for name, index, scopes in table_calls(text, tokens):
-        is_inner = bool(calls) and tokens[index].start < calls[-1][0].end
-        if not is_inner and not _is_in_catalogue(engine, name) and (function := find(name)):
-            calls.append((read_call(text, tokens, index, scopes)[0], function))
+        is_inner = tokens[index].start < end_of_last
+        if is_inner or _is_in_catalogue(engine, name):
+            continue
+        if function := find(name):
+            call, _ = read_call(text, tokens, index, scopes)
+            calls.append((call, function))
+            end_of_last = call.end
     for listing in nested_listings(text, tokens):
-        if not any(call.start < listing.start < call.end for call, _ in calls):
+        is_inner = any(call.start < listing.start < call.end for call, _ in calls)
+        if not is_inner:
             calls.append((listing, _as_function(listing)))
     return calls
 
 
 def _as_function(listing: Call) -> TableFunction:
+    """Treat a statement in brackets, such as (SHOW MODELS), as a table function."""
+
     def rows(engine: Engine) -> str | None:
         from footsql.models.statements import carry_out
 
@@ -44,49 +63,50 @@ def _is_in_catalogue(engine: Engine, name: str) -> bool:
     try:
         engine.connection.sql(f'SELECT "footsql probe"() FROM {identifier(name)}("footsql probe"())')
     except duckdb.Error as error:
-        return not re.search(rf'Table Function with name "?{re.escape(name)}"? does not exist', str(error))
+        missing = rf'Table Function with name "?{re.escape(name)}"? does not exist'
+        return not re.search(missing, str(error))
     return True
 
 
-def expand(engine: Engine, text: str) -> str:
-    """Run the statement's calls, and put a query for each one's rows in its place."""
-    return splice_calls(engine, text, our_calls(engine, text))
-
-
-def splice_calls(engine: Engine, text: str, calls: list[tuple[Call, ModelType | TableFunction]]) -> str:
+def splice_calls(engine: Engine, text: str, calls: OurCalls) -> str:
+    """Do the work of `expand`, for calls that are already found."""
     if not calls:
         return text
+    with engine.storing() if _stores_its_query(text) else nullcontext():
+        edits = [_replacement(engine, call, function) for call, function in calls]
+    return splice(text, edits)
+
+
+def _replacement(engine: Engine, call: Call, function: ModelType | TableFunction) -> Edit:
     from footsql.models.calls.running import call_function, call_type
 
-    edits = []
-    was_stored, engine.is_stored = engine.is_stored, engine.is_stored or _stores_its_query(text)
-    try:
-        for call, function in calls:
-            if engine.is_stored and not (isinstance(function, TableFunction) and function.in_views):
-                shown = call.name if " " in call.name else f"{call.name}()"
-                raise ModelError(
-                    f"{shown} runs in Python, so a view or a macro cannot hold it. Keep its rows with "
-                    "CREATE TABLE ... AS, or read a saved model through predict() and the model_ tables.",
-                    about=call.name,
-                )
-            query = (
-                call_type(engine, function, call)
-                if isinstance(function, ModelType)
-                else call_function(engine, function, call)
-            )
-            edits.append(
-                Edit(call.start, call.end, f"({query}\n)" + ("" if call.has_alias else f" AS {identifier(call.name)}"))
-            )
-    finally:
-        engine.is_stored = was_stored
-    return splice(text, edits)
+    if engine.is_stored:
+        _check_storable(call, function)
+    if isinstance(function, ModelType):
+        query = call_type(engine, function, call)
+    else:
+        query = call_function(engine, function, call)
+    alias = "" if call.has_alias else f" AS {identifier(call.name)}"
+    return Edit(call.start, call.end, f"({query}\n){alias}")
+
+
+def _check_storable(call: Call, function: ModelType | TableFunction) -> None:
+    if isinstance(function, TableFunction) and function.in_views:
+        return
+    is_listing = " " in call.name
+    shown = call.name if is_listing else f"{call.name}()"
+    raise ModelError(
+        f"{shown} runs in Python, so a view or a macro cannot hold it. Keep its rows with "
+        "CREATE TABLE ... AS, or read a saved model through predict() and the model_ tables.",
+        about=call.name,
+    )
 
 
 def _stores_its_query(text: str) -> bool:
     """Whether the statement keeps its query to run later, as CREATE VIEW does."""
-    words = [
-        token.word
-        for token in tokenize(text)[:7]
-        if token.word not in ("OR", "REPLACE", "TEMP", "TEMPORARY", "RECURSIVE")
-    ]
-    return words[0] == "PREPARE" or (words[0] == "CREATE" and words[1] in ("VIEW", "MACRO", "FUNCTION"))
+    opening = tokenize(text)[:7]
+    words = [token.word for token in opening if token.word not in _CREATE_MODIFIERS]
+    match words:
+        case ["PREPARE", *_] | ["CREATE", "VIEW" | "MACRO" | "FUNCTION", *_]:
+            return True
+    return False

@@ -58,17 +58,12 @@ def staleness(model: "Model") -> Staleness | None:
 
 def _rehearse(model: "Model") -> None:
     """Meet a failing row on another connection, as here it would abort the transaction. There is no SAVEPOINT."""
-    engine = model.engine
-    own = engine.connection
-    with own.cursor() as other:
-        engine.connection = other  # the same engine, so that its guard and a cancel still apply
+    with model.engine.outside_transaction():
         try:
             compare(model, model.source())
         except QUERY_FAULTS as error:
             if _aborts(error):  # else it may only lack a temporary or uncommitted table, which is safe to try here
                 raise
-        finally:
-            engine.connection = own
 
 
 def _aborts(error: BaseException | None) -> bool:
