@@ -1,12 +1,13 @@
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-import footsql
+from tests.support import new_database, run_command
+
+# The tests run side by side, and BLAS's idle threads would spin on the other's core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -23,7 +24,7 @@ def shared():
 
 @pytest.fixture
 def db():
-    with footsql.connect(":memory:") as database:
+    with new_database() as database:
         yield database
 
 
@@ -31,13 +32,8 @@ def db():
 def run(tmp_path):
     """Run the command line in a process of its own, in a scratch folder."""
 
-    def command(*args, stdin=None, check=True):
-        environment = {name: value for name, value in os.environ.items() if name != "FOOTSQL_DB"}
-        done = subprocess.run(
-            [sys.executable, "-m", "footsql", *map(str, args)],
-            cwd=tmp_path, env=environment, input=stdin or "", capture_output=True, encoding="utf-8", timeout=300,
-        )  # fmt: skip
-        assert "Traceback" not in done.stderr, done.stderr
+    def command(*args, stdin="", check=True, cold=False):
+        done = run_command(args, cwd=tmp_path, stdin=stdin, cold=cold)
         assert not check or done.returncode == 0, done.stderr
         return done
 
@@ -48,5 +44,5 @@ def run(tmp_path):
 def demo(tmp_path_factory):
     """The folder in which `footsql demo` has run. Copy its database before opening it."""
     folder = tmp_path_factory.mktemp("demo")
-    subprocess.run([sys.executable, "-m", "footsql", "demo"], cwd=folder, check=True, capture_output=True)
+    assert run_command(["demo"], cwd=folder).returncode == 0
     return folder

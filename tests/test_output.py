@@ -14,12 +14,13 @@ import footsql
 from footsql.cli.output import print_results
 from footsql.database.display import rounded
 from footsql.sql.quoting import identifier, literal
+from tests.support import new_database
 
 
 @pytest.fixture(scope="module")
 def printed():
     """What a script prints, to a pipe or to a terminal."""
-    with footsql.connect(":memory:") as db:
+    with new_database() as db:
 
         def capture(script, style, terminal=False):
             stream = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True)
@@ -128,5 +129,5 @@ def test_an_endless_result_streams_and_a_closed_pipe_is_quiet(tmp_path):
 def test_a_piped_query_imports_nothing_heavy(run, monkeypatch):
     run("migrate")
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    imported = {line.split("|")[-1].strip() for line in run("sql", "SELECT 1.5").stderr.splitlines()}
+    imported = {line.split("|")[-1].strip() for line in run("sql", "SELECT 1.5", cold=True).stderr.splitlines()}
     assert "duckdb" in imported and not imported & {"pandas", "scipy", "rich", "matplotlib", "pyarrow", "numpy"}

@@ -101,7 +101,7 @@ def test_plugin_file_and_entry_point(run, tmp_path, monkeypatch):
     (tmp_path / "mine-1.dist-info/METADATA").write_text("Name: mine\nVersion: 1\n")
     (tmp_path / "mine-1.dist-info/entry_points.txt").write_text("[footsql.plugins]\nmine = mine\n")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    assert json.loads(run(*query).stdout) == [{"estimate": 20}]
+    assert json.loads(run(*query, cold=True).stdout) == [{"estimate": 20}]
 
 
 def test_a_type_gets_the_functions_that_it_declares(db):

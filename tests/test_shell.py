@@ -9,9 +9,9 @@ import pytest
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
-import footsql
 from footsql.cli.completion import SQLCompleter
 from footsql.cli.shell import is_complete
+from tests.support import new_database
 
 ENDLESS = "SELECT sum(hash(range)) FROM range(1000000000000)"
 
@@ -104,7 +104,7 @@ def test_tab_offers_the_likeliest_name_first(catalogue, text, first):
 
 @pytest.fixture(scope="module")
 def catalogue():
-    with footsql.connect(":memory:") as db:
+    with new_database() as db:
         db.sql("""
             CREATE TABLE mine AS SELECT range AS "odd name", range % 3 AS y FROM range(9);
             CREATE MODEL slope USING ols('y ~ "odd name"') AS FROM mine""")

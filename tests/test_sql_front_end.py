@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import footsql
 from footsql.sql.quoting import literal
+from tests.support import new_database
 
 EXAMPLES = int(os.environ.get("FOOTSQL_FUZZ_EXAMPLES", "300"))
 SETUP = """CREATE TABLE t AS SELECT range AS x, sin(range) AS y, range % 2 AS k, 'ab'[1 + range % 2] AS f,
@@ -70,7 +71,7 @@ def test_python_variables_are_not_tables(db):
 
 @pytest.fixture(scope="module")
 def fitted():
-    with footsql.connect(":memory:") as db:
+    with new_database() as db:
         db.sql(f"{SETUP}; CREATE MODEL m USING ols('y ~ x + f') AS FROM t")
         yield db
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import footsql
+from tests.support import new_database
 
 SHOT_COUNTS = "SELECT count(*), count_if(is_goal), count_if(is_penalty) FROM shot_features"
 
@@ -13,7 +14,7 @@ SHOT_COUNTS = "SELECT count(*), count_if(is_goal), count_if(is_penalty) FROM sho
 @pytest.fixture(scope="module")
 def seasons(shared):
     folders = [path for path in sorted((shared / "data/seasons").iterdir()) if path.name != "odd"]
-    with footsql.connect(":memory:") as db:
+    with new_database() as db:
         with pytest.raises(footsql.Error) as refused:
             db.load_seasons(folders)
         yield db, refused.value

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import footsql
+from tests.support import new_database
 
 MATCHES = "SELECT match_date, home_team, home_goals, home_shots, home_odds, extra->>'Note' FROM matches ORDER BY ALL"
 
@@ -80,7 +81,7 @@ downloads = st.dictionaries(st.sampled_from("ABC"), st.sampled_from(VERSIONS), m
 def test_unload_leaves_what_the_other_loads_give(files, data):
     frames = [season(*(line.format(team) for team, line in file.items())) for file in files]
     taken = data.draw(st.integers(0, len(files) - 1))
-    with footsql.connect(":memory:") as db, footsql.connect(":memory:") as without:
+    with new_database() as db, new_database() as without:
         db.unload(db.load_seasons(frames)[taken].load_id)
         without.load_seasons(frames[:taken] + frames[taken + 1 :])
         assert db.sql(MATCHES).fetchall() == without.sql(MATCHES).fetchall()

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import footsql
 from footsql.resources import bundled
+from tests.support import new_database
 
 DATA = bundled("data")
 SAMPLES = {"seasons": "seasons/2023-24.csv", "shots": "shots.csv", "players": "players.csv", "table": "passes.csv"}
@@ -37,7 +38,7 @@ damage = st.lists(st.tuples(st.integers(0, 700), st.integers(0, 30), st.sampled_
 
 @pytest.fixture(scope="module")
 def scratch(tmp_path_factory):
-    with footsql.connect(":memory:") as db:
+    with new_database() as db:
         yield db, tmp_path_factory.mktemp("damaged") / "file.csv"
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import footsql
+from tests.support import new_database
 
 FOLDER = Path(__file__).parent / "r"
 CASES = dict(line.split(" | ")[:2] for line in (FOLDER / "cases.txt").read_text().splitlines()[1:])
@@ -23,7 +23,7 @@ NEW_ROWS = """(
 
 @pytest.fixture(scope="module")
 def db():
-    with footsql.connect(":memory:") as database:
+    with new_database() as database:
         database.sql("CREATE TABLE d AS FROM read_csv(?)", [str(FOLDER / "rows.csv")])
         yield database
 

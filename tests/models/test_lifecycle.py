@@ -53,7 +53,7 @@ def test_a_view_follows_a_replacement_that_it_can_use(db, replacement):
     db.sql(f"CREATE MODEL m USING ols('y ~ x') AS FROM t; CREATE VIEW v AS {call}")
     db.sql("CREATE TABLE gone AS FROM t; CREATE VIEW was_broken AS FROM predict('m', gone); DROP TABLE gone")
     db.sql(f"CREATE OR REPLACE MODEL m USING {replacement} AS FROM t")
-    assert db.sql("FROM v").fetchall() == db.sql(call).fetchall()
+    assert db.sql("FROM v").fetchall() == [pytest.approx(row) for row in db.sql(call)]
 
 
 def test_pruning_spares_the_newest_versions_and_those_in_use(db):

@@ -7,11 +7,11 @@ import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import footsql
 from footsql.models.design import model_frame as frame
 from footsql.models.design import spool
 from footsql.sql.quoting import identifier, literal
 from footsql.stats import blocks, solver
+from tests.support import new_database
 
 MODELS = [
     "ols('y ~ x * foot + ns(z, 3)', se := 'HC3'",
@@ -101,7 +101,7 @@ NAMES = ODD | st.text(st.characters(codec="utf-8", exclude_characters="\0@"), mi
 def test_odd_names_and_levels_work(simulated, names, grouped):
     y, x, foot, league, model, *levels = names
     rows = simulated(120)
-    with footsql.connect(":memory:") as db:
+    with new_database() as db:
         db.register(
             "plain", rows.assign(odd=np.where(rows.foot == "left", *levels), in_a=np.where(rows.league == "A", *levels))
         )

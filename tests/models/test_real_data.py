@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-import footsql
+from tests.support import new_database
 
 GOALS = "'goals ~ fouls + shots + corners + shots_ot + cards'"
 SEASON = "FROM match_totals WHERE league = 'E0' AND season = '2021-22'"
@@ -32,7 +32,7 @@ OTHER_QUANTITIES = {
 @pytest.fixture(scope="module")
 def real(shared):
     data = shared / "data"
-    with footsql.connect(":memory:") as db:
+    with new_database() as db:
         db.load_seasons([data / f"seasons/premier-league/season-{years}.csv" for years in ("2122", "2223")])
         db.load_shots(data / "shots/wyscout-england.csv", provider="wyscout")
         db.load_players(data / "players/la-liga-2021-22.csv", league="SP1", season="2021-22")

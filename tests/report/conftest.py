@@ -1,7 +1,7 @@
 import pytest
 
-import footsql
 from footsql.load.sample import load_sample
+from tests.support import new_database
 
 MODELS = """
 CREATE MODEL goals_ols USING ols('goals ~ shots + shots_ot + cards') AS FROM match_totals;
@@ -16,7 +16,7 @@ CREATE MODEL by_season USING poisson('goals ~ shots_ot', group_by := ['season'])
 @pytest.fixture(scope="session")
 def sample():
     """The simulated league with a few models. A test may add to it, under names of its own."""
-    with footsql.connect(":memory:") as db:
+    with new_database() as db:
         load_sample(db.engine)
         db.sql(MODELS)
         yield db

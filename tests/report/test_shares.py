@@ -7,11 +7,12 @@ import pytest
 
 import footsql
 from footsql import plot
+from tests.support import new_database
 
 
 @pytest.fixture(scope="module")
 def both():
-    with footsql.connect(":memory:") as db:
+    with new_database() as db:
         db.sql("""
             CREATE TABLE single AS
             SELECT floor(30 * pow(hash(i) % 1000 / 1000, 3)) AS x, i % 7 AS week,

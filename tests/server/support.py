@@ -11,6 +11,7 @@ import psycopg
 import pytest
 
 from footsql.server.access.accounts import Accounts
+from tests.support import run_command
 
 PASSWORD = "pässword 1"
 ROLES = {"ann": "analyst", "bob": "analyst", "rita": "reader"}
@@ -68,9 +69,8 @@ class Served:
     def connect(self, user="ann", **options):
         return psycopg.connect(**{**self.arguments(user), "dbname": "footsql", "autocommit": True, **options})
 
-    def footsql(self, *args, check=True, **options):
-        done = subprocess.run(command(self.path, *args), capture_output=True, encoding="utf-8", timeout=120, **options)
-        assert "Traceback" not in done.stderr, done.stderr
+    def footsql(self, *args, check=True, cwd=None, input=""):
+        done = run_command(["--db", self.path, *args], cwd=cwd, stdin=input)
         assert not check or done.returncode == 0, done.stderr
         return done
 
