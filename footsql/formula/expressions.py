@@ -10,8 +10,9 @@ from footsql.formula import spellings
 from footsql.formula.missing import keep_missing
 from footsql.formula.parser import formula_tokens
 from footsql.formula.syntax import Node, Syntax, column_nodes, walk
+from footsql.sql.brackets import CLOSERS, OPENERS, closing, split
 from footsql.sql.quoting import identifier, literal
-from footsql.sql.tokens import CLOSERS, OPENERS, Edit, Token, closing, splice, split, tokenize
+from footsql.sql.tokens import Edit, Token, splice, tokenize
 
 ROW = "r"  # the parameter of every stored macro
 _CLOCKS = {"current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"}

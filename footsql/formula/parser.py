@@ -7,8 +7,9 @@ from itertools import product
 
 from footsql.errors import ModelError
 from footsql.formula.spellings import SHRINK_INSTEAD, check_comments, check_operators
+from footsql.sql.brackets import CLOSERS, OPENERS, closing
 from footsql.sql.quoting import identifier
-from footsql.sql.tokens import CLOSERS, OPENERS, Token, closing, span, tokenize
+from footsql.sql.tokens import Token, span, tokenize
 
 MAX_LENGTH = 100_000
 MAX_TERMS = 1_000

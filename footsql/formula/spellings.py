@@ -6,8 +6,9 @@ from itertools import pairwise
 
 from footsql.errors import ModelError, suggest
 from footsql.formula.syntax import Syntax, children, column_nodes, name_of, walk
+from footsql.sql.brackets import CLOSERS, OPENERS, closing, split
 from footsql.sql.quoting import literal
-from footsql.sql.tokens import CLOSERS, OPENERS, Token, closing, split
+from footsql.sql.tokens import Token
 
 SHRINK_INSTEAD = (
     "footsql has no mixed models yet. Add the group as a shrunk factor, as in 'y ~ x + factor(g)' with ridge := 10, "

@@ -8,7 +8,8 @@ from typing import Any
 
 from footsql.engine import Engine
 from footsql.errors import ModelError
-from footsql.sql.tokens import CLOSERS, OPENERS, span, tokenize
+from footsql.sql.brackets import CLOSERS, OPENERS
+from footsql.sql.tokens import span, tokenize
 
 Node = dict[str, Any]
 _SELECT = "SELECT "

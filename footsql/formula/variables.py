@@ -8,9 +8,9 @@ from footsql.engine import Engine, Source
 from footsql.errors import ModelError, suggest
 from footsql.formula.expressions import read_expression
 from footsql.formula.parser import formula_tokens
+from footsql.sql.brackets import closing
 from footsql.sql.calls import Call, read_call
 from footsql.sql.quoting import identifier, literal
-from footsql.sql.tokens import closing
 
 MAX_DEGREE = 12
 MAX_SPLINE_DF = 30

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import duckdb
 
 from footsql.errors import Error, Forbidden
-from footsql.sql.tokens import CLOSERS, OPENERS, Edit, Token, find_outside_brackets, span, splice, tokenize
+from footsql.sql.brackets import CLOSERS, OPENERS, find_outside_brackets
+from footsql.sql.tokens import Edit, Token, span, splice, tokenize
 
 CATALOGUE = "footsql_pg"  # the server's hidden database, which holds PostgreSQL's catalogue
 

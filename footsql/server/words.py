@@ -1,8 +1,9 @@
 """Reads the statements that the server answers itself, word by word."""
 
 from footsql.server.failures import ServerError
+from footsql.sql.brackets import closing
 from footsql.sql.statements import Statement
-from footsql.sql.tokens import Token, closing, span, tokenize
+from footsql.sql.tokens import Token, span, tokenize
 
 
 class Words:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from footsql.errors import SQLError
-from footsql.sql.tokens import CLOSERS, OPENERS, Token, closing, span, split
+from footsql.sql.brackets import call_arguments, closing, nesting
+from footsql.sql.tokens import Token, span, token_at
 
 _BEFORE_A_TABLE = {"FROM", "JOIN", "LATERAL", "USING", "PIVOT", "UNPIVOT"}
 _AFTER_THE_TABLES = {
@@ -40,65 +41,108 @@ class Call:
     scopes: tuple[str, ...] = ()
 
 
+def read_call(text: str, tokens: Sequence[Token], at: int, scopes: tuple[str, ...] = ()) -> tuple[Call, int]:
+    """Read the call whose name is `tokens[at]`. Also return the index of the token after it."""
+    function = tokens[at]
+    closer = closing(tokens, at + 1)
+    runs = call_arguments(tokens, at)
+    if not runs[-1]:  # no arguments, or a trailing comma
+        runs.pop()
+
+    following = token_at(tokens, closer + 1)
+    has_alias_after = following.is_name and following.word not in _ENDS_A_TABLE
+    has_alias_before = token_at(tokens, at - 1).text == ":"  # as in `FROM p: predict(...)`
+    call = Call(
+        name=function.name.lower(),
+        arguments=[_read_argument(text, function, run) for run in runs],
+        start=function.start,
+        end=tokens[closer].end,
+        has_alias=has_alias_after or has_alias_before,
+        scopes=scopes,
+    )
+    return call, closer + 1
+
+
+def _read_argument(text: str, function: Token, tokens: Sequence[Token]) -> Argument:
+    first = tokens[0] if tokens else function
+    name = None
+    value = tokens
+    if first.is_name and token_at(tokens, 1).text in (":=", "=>", "="):
+        name = first.name.lower()
+        value = tokens[2:]
+    if not value:
+        raise SQLError(f"An argument of {function.name}() has no value.", offset=first.start)
+    return Argument(name, span(text, value), first.start)
+
+
 @dataclass
 class _Level:
     """What is known at one depth of brackets."""
 
     in_from: bool = False
-    with_start: int | None = None
-    with_end: int | None = None
     in_with: bool = False
+    with_start: int | None = None
+    with_end: int | None = None  # the end of the last whole table of the WITH clause
     is_cte_body: bool = False
-    is_value: bool = False
+    is_value: bool = False  # these brackets hold the arguments of one of _TAKE_FROM
 
+    def clause_word(self, token: Token, before: str) -> str:
+        """Return the token's word, or nothing if it only looks like the start of a clause."""
+        word = token.word
+        if before == "." and token.is_name:  # as in `t.order`
+            return ""
+        if word == "FROM" and (before == "DISTINCT" or self.is_value):
+            return ""
+        return word
 
-def read_call(text: str, tokens: Sequence[Token], at: int, scopes: tuple[str, ...] = ()) -> tuple[Call, int]:
-    """Read the call whose name is `tokens[at]`. Also return the index of the token after it."""
-    end = closing(tokens, at + 1)
-    runs = list(split(tokens[at + 2 : end], ","))
-    if not runs[-1]:
-        runs.pop()
-    arguments = []
-    for run in runs:
-        named = len(run) > 1 and run[0].is_name and run[1].text in (":=", "=>", "=")
-        value = run[2:] if named else run
-        if not value:
-            raise SQLError(f"An argument of {tokens[at].name}() has no value.", offset=(run or tokens[at:])[0].start)
-        arguments.append(Argument(run[0].name.lower() if named else None, span(text, value), run[0].start))
-    following = tokens[end + 1] if end + 1 < len(tokens) else None
-    has_alias = following is not None and following.is_name and following.word not in _ENDS_A_TABLE
-    has_alias = has_alias or (at > 0 and tokens[at - 1].text == ":")
-    return Call(tokens[at].name.lower(), arguments, tokens[at].start, tokens[end].end, has_alias, scopes), end + 1
+    def follow_clause(self, word: str, token: Token, following: Token) -> None:
+        """Note which clause this word starts, if any."""
+        if word == "WITH":
+            if following.word not in ("TIME", "ORDINALITY"):
+                self.in_from = False
+                self.in_with = True
+                self.with_start = token.start
+                self.with_end = None
+        elif word == "FROM":
+            self.in_from = True
+        elif word in _AFTER_THE_TABLES:
+            self.in_from = False
+
+    def expects_table_after(self, word: str) -> bool:
+        if not self.in_from:
+            return word in _BEFORE_A_TABLE
+        if word == "USING":  # a join's columns
+            return False
+        return word in _BEFORE_A_TABLE or word in (",", ":")
 
 
 def table_calls(text: str, tokens: Sequence[Token]) -> Iterator[tuple[str, int, tuple[str, ...]]]:
     """Yield the name, token index and WITH scopes of each call in table position, ours or not."""
     levels = [_Level()]
     expects_table = False
-    for index, token in enumerate(tokens[:-1]):
-        level, word = levels[-1], token.word
+    for index, _, opener, closes in nesting(tokens[:-1]):
+        token = tokens[index]
+        following = tokens[index + 1]
         before = tokens[index - 1].word if index else ""
-        if token.is_name and (before == "." or (word == "FROM" and (before == "DISTINCT" or level.is_value))):
-            word = ""  # not the start of a clause, as in `t.order` or `a IS DISTINCT FROM b`
-        if expects_table and token.is_name and tokens[index + 1].text == "(" and word not in _NOT_FUNCTIONS:
-            yield token.name.lower(), index, _scopes(text, levels)
-        if word in OPENERS:
+        level = levels[-1]
+        if opener == index:
             is_cte_body = level.in_with and before in ("AS", "MATERIALIZED")
             levels.append(_Level(in_from=expects_table, is_cte_body=is_cte_body, is_value=before in _TAKE_FROM))
-            continue
-        if word in CLOSERS and len(levels) > 1:
-            if levels.pop().is_cte_body:
-                levels[-1].with_end = token.end
-                levels[-1].in_with = tokens[index + 1].text == ","
-        elif word == "WITH" and tokens[index + 1].word not in ("TIME", "ORDINALITY"):
-            level.with_start, level.with_end, level.in_with, level.in_from = token.start, None, True, False
-        elif word == "FROM":
-            level.in_from = True
-        elif word in _AFTER_THE_TABLES and word != "WITH":
-            level.in_from = False
-        starts_table = word in _BEFORE_A_TABLE and not (word == "USING" and level.in_from)
-        expects_table = starts_table or (level.in_from and word in (",", ":"))
+        elif closes:
+            levels.pop()
+            if level.is_cte_body:
+                outer = levels[-1]
+                outer.with_end = token.end
+                outer.in_with = following.text == ","
+            expects_table = False
+        else:
+            word = level.clause_word(token, before)
+            if expects_table and token.is_name and following.text == "(" and word not in _NOT_FUNCTIONS:
+                yield token.name.lower(), index, _scopes(text, levels)
+            level.follow_clause(word, token, following)
+            expects_table = level.expects_table_after(word)
 
 
 def _scopes(text: str, levels: list[_Level]) -> tuple[str, ...]:
-    return tuple(text[level.with_start : level.with_end] for level in levels if level.with_end is not None)
+    in_scope = [level for level in levels if level.with_end is not None]
+    return tuple(text[level.with_start : level.with_end] for level in in_scope)

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from footsql.sql.tokens import CLOSERS, OPENERS, Token, closing
+from footsql.sql.brackets import CLOSERS, closing, enclosing_end
+from footsql.sql.tokens import Token, has_words, token_at
 
 _BEFORE_A_STATEMENT = ("(", ")", "AS", "EXPLAIN", "ANALYZE", "ANALYSE", "VERBOSE")
 _LOG_SETTINGS = ("LOG_QUERY_PATH", "PROFILING_OUTPUT", "PROFILE_OUTPUT", "STORAGE_PATH")
 _BEFORE_AN_ATTACHED_PATH = ("OR", "REPLACE", "DATABASE", "IF", "NOT", "EXISTS")
+_IN_MEMORY = ("':MEMORY:", "''")
 
 
 class Destination(NamedTuple):
@@ -19,58 +21,77 @@ class Destination(NamedTuple):
 
 
 def destinations(tokens: Sequence[Token]) -> Iterator[Destination]:
-    for at in _path_positions(tokens):
-        if path := _path(tokens[at:]):
-            options = (tokens[index].name.upper() for index in range(at + len(path), _end(tokens, at)))
-            yield Destination(path, frozenset(options))
+    """Yield each path that one statement would write to."""
+    for start in _path_starts(tokens):
+        path = _path(tokens[start:])
+        if not path:
+            continue
+        end = enclosing_end(tokens, start)  # inside WITH, a statement ends at its closing bracket
+        options = tokens[start + len(path) : end]
+        yield Destination(path, frozenset(token.name.upper() for token in options))
 
 
-def _path_positions(tokens: Sequence[Token]) -> Iterator[int]:
-    words = [token.word for token in tokens]
-    for at, word in enumerate(words):
-        starts_statement = at == 0 or words[at - 1] in _BEFORE_A_STATEMENT
-        following = range(at + 1, len(words))
+def _path_starts(tokens: Sequence[Token]) -> Iterator[int]:
+    verb = token_at(tokens, 0).word
+    may_set_logs = verb in ("SET", "PRAGMA", "CALL")
+    starts_statement = True
+    for at, token in enumerate(tokens):
+        word = token.word
+        start = None
         if starts_statement and word == "COPY":
-            yield from _after_to(tokens, at)
-        elif starts_statement and words[at : at + 2] == ["EXPORT", "DATABASE"]:
-            yield next((index for index in following if tokens[index].kind == "string_const"), len(words))
-        elif word == "ATTACH" and (at == 0 or (starts_statement and words[0] == "EXPLAIN")):
-            start = next((index for index in following if words[index] not in _BEFORE_AN_ATTACHED_PATH), at)
-            if not words[start].startswith(("':MEMORY:", "''")):
-                yield start
-        elif words[0] in ("SET", "PRAGMA", "CALL") and tokens[at].name.upper() in _LOG_SETTINGS:
-            yield at + 2
+            start = _copied_to(tokens, at)
+        elif starts_statement and has_words(tokens, at, "EXPORT", "DATABASE"):
+            start = _next_string(tokens, at)
+        elif starts_statement and word == "ATTACH" and (at == 0 or verb == "EXPLAIN"):
+            start = _attached(tokens, at)
+        elif may_set_logs and token.name.upper() in _LOG_SETTINGS:
+            start = at + 2  # past the `=` or TO
+        if start is not None:
+            yield start
+        starts_statement = word in _BEFORE_A_STATEMENT
 
 
-def _after_to(tokens: Sequence[Token], copy: int) -> Iterator[int]:
-    """Yield the position after a COPY's own TO. There is none in COPY ... FROM, or after a column named copy."""
+def _copied_to(tokens: Sequence[Token], copy: int) -> int | None:
+    """Return the index after a COPY's own TO. There is none in COPY ... FROM, or after a column named copy."""
     at = copy + 1
-    while at < len(tokens) and tokens[at].word not in ("FROM", "SIMILAR", ",", *CLOSERS):
-        if tokens[at].word == "TO":
-            yield at + 1
-            return
-        at = closing(tokens, at) + 1 if tokens[at].text in OPENERS else at + 1
+    while at < len(tokens):
+        word = tokens[at].word
+        if word == "TO":
+            return at + 1
+        if word in ("FROM", "SIMILAR", ",") or word in CLOSERS:
+            break
+        at = closing(tokens, at) + 1
+    return None
+
+
+def _next_string(tokens: Sequence[Token], start: int) -> int | None:
+    for at in range(start, len(tokens)):
+        if tokens[at].is_string:
+            return at
+    return None
+
+
+def _attached(tokens: Sequence[Token], attach: int) -> int | None:
+    """Return the index of an ATTACH's path, unless the database is in memory."""
+    for at in range(attach + 1, len(tokens)):
+        word = tokens[at].word
+        if word not in _BEFORE_AN_ATTACHED_PATH:
+            return None if word.startswith(_IN_MEMORY) else at
+    return attach
 
 
 def _path(tokens: Sequence[Token]) -> Sequence[Token]:
-    """The path that the tokens start with: strings, a parameter, an expression in brackets, or names and dots."""
+    """Return the path that the tokens start with: strings, a parameter, a bracketed expression, or names and dots."""
     if not tokens:
         return []
     first = tokens[0]
     if first.text == "(":
         return tokens[: closing(tokens, 0) + 1]
-    if first.kind == "string_const":
-        return list(takewhile(lambda token: token.kind == "string_const", tokens))
+    if first.is_string:
+        return list(takewhile(lambda token: token.is_string, tokens))
     if first.text in ("?", "$"):
-        return tokens[:1]
+        return [first]
     end = 1
     while end + 1 < len(tokens) and tokens[end].text == ".":
         end += 2
     return tokens[:end]
-
-
-def _end(tokens: Sequence[Token], at: int) -> int:
-    """Where the statement that holds this position ends, which inside WITH is at its closing bracket."""
-    while at < len(tokens) and tokens[at].text not in CLOSERS:
-        at = closing(tokens, at) + 1 if tokens[at].text in OPENERS else at + 1
-    return at

@@ -22,20 +22,22 @@ def literal(value: object) -> str:
         case bool():
             return "true" if value else "false"
         case str():
-            quoted = "'" + value.replace("'", "''") + "'"
-            return "(" + quoted.replace("\0", "' || chr(0) || '") + ")" if "\0" in value else quoted
+            return _string(value)
         case Integral():
+            # The brackets keep a minus from joining the one before it, which would start a comment.
             return f"({value})" if int(value) < 0 else str(value)
         case Decimal() if value.is_finite():
             return f"({value:f})"
         case Real() | Decimal():
             return _double(float(value))
         case datetime.datetime():
-            return f"{'TIMESTAMPTZ' if value.tzinfo else 'TIMESTAMP'} '{value.isoformat(' ')}'"
+            sql_type = "TIMESTAMPTZ" if value.tzinfo else "TIMESTAMP"
+            return f"{sql_type} '{value.isoformat(' ')}'"
         case datetime.date():
             return f"DATE '{value.isoformat()}'"
         case datetime.time():
-            return f"{'TIMETZ' if value.tzinfo else 'TIME'} '{value.isoformat()}'"
+            sql_type = "TIMETZ" if value.tzinfo else "TIME"
+            return f"{sql_type} '{value.isoformat()}'"
         case datetime.timedelta():
             return f"INTERVAL '{value.days} days {value.seconds} seconds {value.microseconds} microseconds'"
         case UUID():
@@ -45,13 +47,24 @@ def literal(value: object) -> str:
         case list() | tuple():
             return "[" + ", ".join(map(literal, value)) + "]"
         case Mapping():
-            return "{" + ", ".join(f"{literal(str(key))}: {literal(item)}" for key, item in value.items()) + "}"
+            fields = [f"{_string(str(key))}: {literal(item)}" for key, item in value.items()]
+            return "{" + ", ".join(fields) + "}"
     raise SQLError(f"A {type(value).__name__} cannot be used as a value in SQL. Pass text, a number, a date or a list.")
+
+
+def _string(value: str) -> str:
+    quoted = "'" + value.replace("'", "''") + "'"
+    if "\0" not in value:
+        return quoted
+    # SQL text cannot hold a NUL.
+    joined = quoted.replace("\0", "' || chr(0) || '")
+    return f"({joined})"
 
 
 def _double(value: float) -> str:
     if not math.isfinite(value):
         return f"CAST('{value}' AS DOUBLE)"
-    # Without an exponent DuckDB would read a DECIMAL.
-    digits = repr(value) if "e" in repr(value) else f"{value!r}e0"
+    digits = repr(value)
+    if "e" not in digits:
+        digits += "e0"  # without an exponent DuckDB would read a DECIMAL
     return f"({digits})" if digits.startswith("-") else digits

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from footsql.errors import SQLError
+from footsql.sql.brackets import enclosing_end, split
 from footsql.sql.calls import Call, read_call
-from footsql.sql.tokens import Token, span, split, tokenize
+from footsql.sql.tokens import Token, has_words, span, token_at, tokenize
 
 _CREATE_SYNTAX = "CREATE [OR REPLACE] MODEL [IF NOT EXISTS] name USING type('y ~ x') AS query"
 _DESCRIBING = ("DESCRIBE", "DESC", "SHOW")
@@ -67,24 +68,8 @@ def model_statement(text: str) -> ModelStatement | None:
         return _create(reader, replace=False)
     if reader.take("CREATE", "OR", "REPLACE", "MODEL"):
         return _create(reader, replace=True)
-    found: ModelStatement
-    if reader.take("REFRESH", "MODEL"):
-        found = RefreshModel(reader.name())
-    elif reader.take("DROP", "MODEL"):
-        if_exists = reader.take("IF", "EXISTS")
-        found = DropModel(reader.name(), if_exists)
-    elif reader.take("SHOW", "MODELS") and not reader.rest:
-        found = ShowModels()
-    elif (
-        reader.at == 0
-        and any(reader.take(word, "MODEL") for word in _DESCRIBING)
-        and reader.rest
-        and reader.rest[0].text != "."
-    ):
-        found = DescribeModel(reader.name())
-    else:
-        return None
-    if reader.rest:
+    found = _short_statement(reader)
+    if found and not reader.is_done:
         raise reader.error("The statement should end after the model's name.")
     return found
 
@@ -94,43 +79,72 @@ def nested_listings(text: str, tokens: Sequence[Token]) -> Iterator[Call]:
     for index, token in enumerate(tokens[:-1]):
         if token.word not in _DESCRIBING or tokens[index + 1].word not in ("MODEL", "MODELS"):
             continue
-        length = next((n for n, each in enumerate(tokens[index:]) if each.text == ")"), len(tokens) - index)
-        inner = tokens[index : index + length]
-        if length <= _LONGEST_LISTING and model_statement(span(text, inner)):
-            yield Call(span(text, inner), [], token.start, inner[-1].end, has_alias=True)
+        inner = tokens[index : enclosing_end(tokens, index)]
+        listing = span(text, inner)
+        if len(inner) <= _LONGEST_LISTING and model_statement(listing):
+            yield Call(listing, [], token.start, inner[-1].end, has_alias=True)
 
 
 class _Reader:
+    """A position in the tokens of one statement."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.tokens = tokenize(text)
         self.at = 0
 
     @property
-    def rest(self) -> list[Token]:
-        return self.tokens[self.at :]
+    def is_done(self) -> bool:
+        return self.at >= len(self.tokens)
+
+    def peek(self, ahead: int = 0) -> Token:
+        return token_at(self.tokens, self.at + ahead)
 
     def take(self, *words: str) -> bool:
         """Move past these words, if they come next."""
-        found = tuple(token.word for token in self.tokens[self.at : self.at + len(words)]) == words
-        self.at += len(words) * found
+        found = has_words(self.tokens, self.at, *words)
+        if found:
+            self.at += len(words)
         return found
 
     def name(self) -> str:
         """Read a model's name: an identifier or a string, with `@2` for an earlier version."""
-        token = self.rest[0] if self.rest else Token("operator", "", len(self.text))
-        is_string = len(token.text) > 1 and token.text[0] == token.text[-1] == "'"
-        if not (token.is_name or is_string) or token.word == "USING":
+        token = self.peek()
+        text = token.text
+        if len(text) > 1 and text.startswith("'") and text.endswith("'"):
+            name = text[1:-1].replace("''", "'")
+        elif token.is_name and token.word != "USING":
+            name = token.name
+        else:
             raise self.error("A model's name should come here.")
         self.at += 1
-        name = token.text[1:-1].replace("''", "'") if is_string else token.name
-        if len(self.rest) > 1 and self.take("@"):
-            self.at += 1
-            return f"{name}@{self.tokens[self.at - 1].text}"
+
+        version = self.peek(1).text
+        if self.peek().text == "@" and version:
+            self.at += 2
+            return f"{name}@{version}"
         return name
 
     def error(self, message: str) -> SQLError:
-        return SQLError(message, offset=self.rest[0].start if self.rest else len(self.text))
+        offset = len(self.text) if self.is_done else self.peek().start
+        return SQLError(message, offset=offset)
+
+
+def _short_statement(reader: _Reader) -> ModelStatement | None:
+    """Read any of ours but CREATE MODEL."""
+    if reader.take("REFRESH", "MODEL"):
+        return RefreshModel(reader.name())
+    if reader.take("DROP", "MODEL"):
+        if_exists = reader.take("IF", "EXISTS")
+        return DropModel(reader.name(), if_exists)
+    if reader.take("SHOW", "MODELS"):
+        return ShowModels() if reader.is_done else None
+    verb = reader.peek().word
+    if verb in _DESCRIBING and reader.take(verb, "MODEL"):
+        # `DESCRIBE model` and `DESCRIBE model.x` are about a table.
+        is_table = reader.is_done or reader.peek().text == "."
+        return None if is_table else DescribeModel(reader.name())
+    return None
 
 
 def _create(reader: _Reader, replace: bool) -> CreateModel:
@@ -140,9 +154,10 @@ def _create(reader: _Reader, replace: bool) -> CreateModel:
     name = reader.name()
     if not reader.take("USING"):
         raise reader.error(f"USING should come here: {_CREATE_SYNTAX}.")
-    if len(reader.rest) < 2 or not reader.rest[0].is_name or reader.rest[1].text != "(":
+    if not reader.peek().is_name or reader.peek(1).text != "(":
         raise reader.error(f"A model type and its brackets should come here: {_CREATE_SYNTAX}.")
     call, reader.at = read_call(reader.text, reader.tokens, reader.at)
-    if not reader.take("AS") or not reader.rest:
+    if not reader.take("AS") or reader.is_done:
         raise reader.error(f"AS and a query should come here: {_CREATE_SYNTAX}.")
-    return CreateModel(name, call, span(reader.text, reader.rest), replace, if_not_exists)
+    query = span(reader.text, reader.tokens[reader.at :])
+    return CreateModel(name, call, query, replace, if_not_exists)

@@ -1,13 +1,13 @@
 """Tokens with offsets, from DuckDB's own lexer, so that we agree with it on what is a string or a comment."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import duckdb
 
 from footsql.errors import SQLError
 
-OPENERS, CLOSERS = ("(", "[", "{"), (")", "]", "}")
 # SQL pasted from a web page has these. DuckDB's parser takes them for spaces, but its lexer alone does not.
 _WIDE_SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x2010), 0x202F, 0x205F, 0x2060, 0x3000, 0xFEFF], " ")
 
@@ -31,9 +31,18 @@ class Token(NamedTuple):
         return self.kind in ("identifier", "keyword")
 
     @property
+    def is_string(self) -> bool:
+        return self.kind == "string_const"
+
+    @property
     def name(self) -> str:
         """The identifier without its quotes."""
-        return self.text[1:-1].replace('""', '"') if self.text.startswith('"') else self.text
+        if self.text.startswith('"'):
+            return self.text[1:-1].replace('""', '"')
+        return self.text
+
+
+_NO_TOKEN = Token("operator", "", -1)
 
 
 def tokenize(text: str) -> list[Token]:
@@ -46,49 +55,38 @@ def tokenize(text: str) -> list[Token]:
     except UnicodeEncodeError as error:
         raise SQLError("The SQL is not valid Unicode. Save it as UTF-8.") from error
     found = duckdb.tokenize(spaced)
-    ends = [start for start, _ in found[1:]] + [len(data)]
-    position = len(data[: found[0][0]].decode()) if found else 0
+    if not found:
+        return []
+
+    # The lexer gives only where each token starts, in bytes. So a token runs to the next, less any spaces.
+    starts = [start for start, _ in found]
+    ends = [*starts[1:], len(data)]
+    position = len(data[: starts[0]].decode())
+    comment = duckdb.token_type.comment
     tokens = []
     for (start, kind), end in zip(found, ends):
         piece = data[start:end].decode()
-        if kind != duckdb.token_type.comment:
-            tokens.append(Token(kind.name, text[position : position + len(piece.rstrip(" \t\n\r\f\v"))], position))
+        if kind != comment:
+            length = len(piece.rstrip(" \t\n\r\f\v"))
+            tokens.append(Token(kind.name, text[position : position + length], position))
         position += len(piece)
     return tokens
 
 
-def closing(tokens: Sequence[Token], opener: int) -> int:
-    """Return the index of the bracket that closes the one at `opener`."""
-    depth = 0
-    for index in range(opener, len(tokens)):
-        depth += (tokens[index].text in OPENERS) - (tokens[index].text in CLOSERS)
-        if depth == 0:
-            return index
-    raise SQLError(f"This '{tokens[opener].text}' is never closed.", offset=tokens[opener].start)
+def token_at(tokens: Sequence[Token], index: int) -> Token:
+    """Return the token at `index`, or one with no text if that is beyond either end."""
+    if 0 <= index < len(tokens):
+        return tokens[index]
+    return _NO_TOKEN
 
 
-def split(tokens: Sequence[Token], separator: str) -> Iterator[list[Token]]:
-    """Yield the runs of tokens between separators that stand outside all brackets."""
-    run: list[Token] = []
-    depth = 0
-    for token in tokens:
-        depth += (token.text in OPENERS) - (token.text in CLOSERS)
-        if token.text == separator and depth <= 0:
-            yield run
-            run, depth = [], 0
-        else:
-            run.append(token)
-    yield run
-
-
-def find_outside_brackets(tokens: Sequence[Token], word: str) -> int:
-    """Return the index of the first such word, or the number of tokens."""
-    depth = 0
-    for index, token in enumerate(tokens):
-        depth += (token.text in OPENERS) - (token.text in CLOSERS)
-        if depth == 0 and token.word == word:
-            return index
-    return len(tokens)
+def has_words(tokens: Sequence[Token], at: int, *words: str) -> bool:
+    """Say whether these words, in capitals, stand in a row from index `at`."""
+    for word in words:
+        if token_at(tokens, at).word != word:
+            return False
+        at += 1
+    return True
 
 
 def span(text: str, tokens: Sequence[Token]) -> str:
@@ -97,15 +95,28 @@ def span(text: str, tokens: Sequence[Token]) -> str:
 
 
 class Edit(NamedTuple):
+    """New text for a range of characters. An empty range inserts it."""
+
     start: int
     end: int
     text: str
 
 
+def replace_token(token: Token, text: str) -> Edit:
+    return Edit(token.start, token.end, text)
+
+
+def insert_at(position: int, text: str) -> Edit:
+    return Edit(position, position, text)
+
+
 def splice(text: str, edits: Iterable[Edit]) -> str:
-    """Apply edits that do not overlap, and leave the rest as typed."""
-    pieces, position = [], 0
-    for edit in sorted(edits, key=lambda edit: edit[:2]):
-        pieces += [text[position : edit.start], edit.text]
+    """Apply edits that do not overlap, and leave the rest as typed. Insertions at one place keep their order."""
+    pieces = []
+    position = 0
+    for edit in sorted(edits, key=attrgetter("start", "end")):
+        pieces.append(text[position : edit.start])
+        pieces.append(edit.text)
         position = edit.end
-    return "".join([*pieces, text[position:]])
+    pieces.append(text[position:])
+    return "".join(pieces)

@@ -12,9 +12,10 @@ from typing import Any, Union, get_args, get_origin
 
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, suggest
+from footsql.sql.brackets import closing
 from footsql.sql.calls import Argument, Call
 from footsql.sql.quoting import literal
-from footsql.sql.tokens import closing, tokenize
+from footsql.sql.tokens import tokenize
 
 _WORDS = {str: "text in single quotes", int: "a whole number", float: "a number", bool: "true or false"}
 _WORDS |= {datetime.date: "a date", list: "a list", dict: "a struct, such as {'position': 'FW'}"}

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from footsql.errors import Forbidden
 from footsql.server.words import Words
+from footsql.sql.brackets import find_outside_brackets
 from footsql.sql.statements import CreateModel, DropModel, RefreshModel, Statement, model_statement
-from footsql.sql.tokens import Token, find_outside_brackets, span
+from footsql.sql.tokens import Token, span
 
 ROW_VERBS = ("INSERT", "UPDATE", "DELETE", "TRUNCATE")
 _VERBS = (*ROW_VERBS, "CREATE", "REFRESH", "DROP", "ALTER", "COMMENT", "WITH")

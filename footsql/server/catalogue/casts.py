@@ -9,8 +9,9 @@ from typing import NamedTuple
 from footsql.server.catalogue.schema import CATALOGUE
 from footsql.server.values.decoding import items
 from footsql.server.words import value_of
+from footsql.sql.brackets import CLOSERS, OPENERS
 from footsql.sql.quoting import literal
-from footsql.sql.tokens import CLOSERS, OPENERS, Edit, Token
+from footsql.sql.tokens import Edit, Token
 
 _RENAMED = {"float": "DOUBLE", "jsonb": "JSON"}
 _IN_CATALOGUE = {"name": "VARCHAR", "oid": "UINTEGER", "int2vector": "SMALLINT[]", "regproc": "VARCHAR"}

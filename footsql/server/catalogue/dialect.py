@@ -9,10 +9,11 @@ from footsql.server.catalogue import formats
 from footsql.server.catalogue.casts import array_literal, rewrite_casts
 from footsql.server.catalogue.names import CATALOGUE_WORDS, QUALIFYING_WORDS, is_about_the_catalogue, qualify, unqualify
 from footsql.server.failures import unsupported
+from footsql.sql.brackets import OPENERS, closing
 from footsql.sql.calls import table_calls
 from footsql.sql.parameters import inline
 from footsql.sql.statements import Statement
-from footsql.sql.tokens import OPENERS, Edit, Token, closing, splice, tokenize
+from footsql.sql.tokens import Edit, Token, splice, tokenize
 
 # The rewriting of these depends on a literal, which may have come as a parameter.
 _READ_LITERALS = re.compile(

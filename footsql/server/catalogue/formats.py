@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from footsql.server.failures import unsupported
 from footsql.server.words import value_of
+from footsql.sql.brackets import closing, split
 from footsql.sql.quoting import literal
-from footsql.sql.tokens import Edit, Token, closing, split
+from footsql.sql.tokens import Edit, Token
 
 _FUNCTIONS = ("TO_CHAR", "TO_DATE", "TO_TIMESTAMP")
 _CODES = {

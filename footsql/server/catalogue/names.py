@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from footsql.server.catalogue.schema import CATALOGUE, DATABASE_NAME, FUNCTIONS, VIEWS
-from footsql.sql.tokens import CLOSERS, OPENERS, Edit, Token, closing
+from footsql.sql.brackets import CLOSERS, OPENERS, closing
+from footsql.sql.tokens import Edit, Token
 
 # SQL lets these be called without brackets.
 _BARE = {"current_user", "session_user", "current_role", "user", "current_schema", "current_catalog"}

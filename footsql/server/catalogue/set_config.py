@@ -6,7 +6,8 @@ from typing import NamedTuple
 from footsql.server.catalogue.casts import casts
 from footsql.server.failures import unsupported
 from footsql.server.words import value_of
-from footsql.sql.tokens import Token, closing, split, tokenize
+from footsql.sql.brackets import closing, split
+from footsql.sql.tokens import Token, tokenize
 
 # With one of these, a query may make a call many times, or never.
 _CONDITIONS = {"FROM", "WHERE", "HAVING", "LIMIT", "OFFSET", "CASE", "AND", "OR", "COALESCE", "IF", "IFNULL"}
