@@ -9,8 +9,8 @@ from footsql.models.design.sql_arithmetic import total
 from footsql.models.functions.sources import ALIAS, as_rows, check_columns, predictors
 from footsql.models.registry import table_function
 from footsql.models.store.equation import Equation
+from footsql.models.store.macro_names import interval_macro
 from footsql.models.store.model import Model
-from footsql.models.store.saving import interval_macro
 from footsql.sql.quoting import identifier, literal
 
 

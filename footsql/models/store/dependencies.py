@@ -8,6 +8,7 @@ from footsql.sql.calls import read_call, table_calls
 from footsql.sql.quoting import identifier
 from footsql.sql.tokens import Token, tokenize
 
+_MACRO_SCHEMAS = ("model", "model_store")
 _RESULT_TABLES = {"models", "model_versions", "model_coefficients", "model_diagnostics", "model_covariance"}
 _DEFINITIONS = """
     FROM (
@@ -33,39 +34,51 @@ class Definition(NamedTuple):
 
     @property
     def path(self) -> str:
-        return ".".join(map(identifier, (self.database, self.schema, self.name)))
+        parts = (self.database, self.schema, self.name)
+        return ".".join(map(identifier, parts))
 
     def __str__(self) -> str:
         return f"the {self.kind} {self.name}"
 
 
 def definitions(engine: Engine) -> list[Definition]:
+    """Return every view, table and macro outside the models' own schemas."""
     return [Definition(*row) for row in engine.execute(_DEFINITIONS)]
 
 
 def macros_called(sql: str) -> set[str]:
-    """The models' macros in a piece of SQL, in lower case: `xg`, `xg@2` or, for an interval, `xg@bounds`."""
-    tokens = tokenize(sql) if "model" in sql.lower() else []
-    return {
-        macro.name.lower()
-        for schema, dot, macro, bracket in zip(tokens, tokens[1:], tokens[2:], tokens[3:])
-        if schema.name.lower() in ("model", "model_store") and (dot.text, bracket.text) == (".", "(")
-    }
+    """Return the models' macros in a piece of SQL, in lower case: `xg`, `xg@2` or, for an interval, `xg@bounds`."""
+    if "model" not in sql.lower():  # most definitions need not be tokenized
+        return set()
+    tokens = tokenize(sql)
+    called = set()
+    for start in range(len(tokens) - 3):
+        schema, dot, macro, bracket = tokens[start : start + 4]
+        is_call = dot.text == "." and bracket.text == "("
+        if is_call and schema.name.lower() in _MACRO_SCHEMAS:
+            called.add(macro.name.lower())
+    return called
 
 
 def models_named(sql: str) -> set[str]:
-    """The names, such as `xg` or `xg@2`, by which a query may read models. A few may be other text."""
+    """Return the names, such as `xg` or `xg@2`, by which a query may read models. A few may be other text."""
+    names = macros_called(sql)
+    for piece in _pieces_that_may_name_models(sql):
+        if piece.startswith("'"):
+            text = piece[1:-1].replace("''", "'")
+            names.add(text.lower())
+    return names
+
+
+def _pieces_that_may_name_models(sql: str) -> Iterator[str]:
+    """Yield the arguments of table functions or, in a query on the result tables, every token."""
     tokens = tokenize(sql)
-    return macros_called(sql) | {text.lower() for text in _texts_that_may_be_models(sql, tokens)}
-
-
-def _texts_that_may_be_models(sql: str, tokens: list[Token]) -> Iterator[str]:
     if _names(tokens) & _RESULT_TABLES:  # as in WHERE model = 'xg'
-        pieces = [token.text for token in tokens]
-    else:
-        calls = [read_call(sql, tokens, index)[0] for _, index, _ in table_calls(sql, tokens)]
-        pieces = [argument.sql for call in calls for argument in call.arguments]
-    return (piece[1:-1].replace("''", "'") for piece in pieces if piece.startswith("'"))
+        yield from (token.text for token in tokens)
+        return
+    for _, index, _ in table_calls(sql, tokens):
+        call, _ = read_call(sql, tokens, index)
+        yield from (argument.sql for argument in call.arguments)
 
 
 def _names(tokens: list[Token]) -> set[str]:
@@ -73,11 +86,13 @@ def _names(tokens: list[Token]) -> set[str]:
 
 
 def with_their_users(used: Sequence[Definition], every: Sequence[Definition]) -> list[Definition]:
-    """These definitions, and each one that leads to them."""
+    """Return these definitions, and each one that uses them, directly or through others."""
     found = list(used)
-    for each in found:  # it grows as users are found
-        name = each.name.lower()
-        found += [user for user in every if user not in found and name in _names(tokenize(user.sql))]
+    for definition in found:  # the list grows as users are found
+        name = definition.name.lower()
+        for user in every:
+            if user not in found and name in _names(tokenize(user.sql)):
+                found.append(user)
     return found
 
 
@@ -88,6 +103,7 @@ def refit_order(engine: Engine, queries: Mapping[str, str]) -> list[str]:
     seen: set[str] = set()
 
     def place(model: str) -> None:
+        """Add a model after those that it uses, depth first."""
         if model in seen:  # also ends a circle of models
             return
         seen.add(model)
@@ -103,8 +119,13 @@ def refit_order(engine: Engine, queries: Mapping[str, str]) -> list[str]:
 
 
 def _models_reached(query: str, bodies: Sequence[Definition]) -> set[str]:
-    pieces = [query]
-    for sql in pieces:  # it grows as views and macros are found
+    """Return the models that a query may read, directly or through views and macros."""
+    models: set[str] = set()
+    reached = [query]
+    for sql in reached:  # the list grows as views and macros are found
+        models |= models_named(sql)
         names = _names(tokenize(sql))
-        pieces += [each.sql for each in bodies if each.name.lower() in names and each.sql not in pieces]
-    return {name for sql in pieces for name in models_named(sql)}
+        for body in bodies:
+            if body.name.lower() in names and body.sql not in reached:
+                reached.append(body.sql)
+    return models

@@ -22,7 +22,7 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class Record:
-    """The lists have an entry for each of the design's groups."""
+    """A version's design, macros and states. The lists have an entry for each of the design's groups."""
 
     stored_design: Json  # read only when it is needed, as a million groups take a while
     link: str | None
@@ -42,6 +42,11 @@ class Record:
     @cached_property
     def spec(self) -> Spec:
         return _read_spec(self.stored_design["spec"])
+
+    @property
+    def first_state(self) -> object:
+        """The state of the first group that was fitted."""
+        return self.states[self.is_fitted.index(True)]
 
     def to_json(self) -> Json:
         return {
@@ -75,21 +80,27 @@ class Record:
 
 
 def write_design(design: Design) -> Json:
+    """Mappings are written as lists of pairs, as JSON's keys can only be text."""
+    cells = [(factors, rows.T.tolist()) for factors, rows in design.cells.items()]
+    constants = [(index, np.nan_to_num(values).tolist()) for index, values in design.constants.items()]
     return {
         "spec": _write_spec(design.spec),
         "groups": design.groups,
         "levels": list(design.levels.items()),
-        "cells": [(factors, cells.T.tolist()) for factors, cells in design.cells.items()],
-        "constants": [(index, np.nan_to_num(values).tolist()) for index, values in design.constants.items()],
+        "cells": cells,
+        "constants": constants,
     }
 
 
 def _read_design(stored: Json) -> Design:
+    cells = {}
+    for factors, columns in stored["cells"]:
+        cells[tuple(factors)] = np.array(columns, int).T
     return Design(
         spec=_read_spec(stored["spec"]),
         groups=stored["groups"],
         levels=dict(stored["levels"]),
-        cells={tuple(factors): np.array(columns, int).T for factors, columns in stored["cells"]},
+        cells=cells,
         constants={index: np.array(values) for index, values in stored["constants"]},
     )
 
@@ -135,7 +146,12 @@ def _read_formula(stored: Json) -> Formula:
 
 
 def _write_term(term: Term) -> Json:
-    return {"label": term.label, "variables": term.variables, "all_levels": term.all_levels, "shrunk": term.shrunk}
+    return {
+        "label": term.label,
+        "variables": term.variables,
+        "all_levels": term.all_levels,
+        "shrunk": term.shrunk,
+    }
 
 
 def _read_term(stored: Json) -> Term:

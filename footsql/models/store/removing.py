@@ -11,6 +11,7 @@ from footsql.models.store.dependencies import definitions, macros_called, models
 from footsql.sql.quoting import identifier
 
 _TABLES = ("versions", "coefficients", "diagnostics", "notes")
+# A model's members are its macros and its look-up tables.
 _MEMBERS = """
     FROM (
         SELECT 'TABLE', schema_name, table_name AS name, database_name FROM duckdb_tables()
@@ -26,10 +27,14 @@ def drop(engine: Engine, name: str) -> None:
     """Drop every version of a model."""
 
     def is_its_own(member: str) -> bool:
-        return member.partition("@")[0].lower() == name.lower()
+        model = member.partition("@")[0]
+        return model.lower() == name.lower()
 
     with engine.transaction():
-        users = [str(each) for each in definitions(engine) if any(map(is_its_own, macros_called(each.sql)))]
+        users = []
+        for definition in definitions(engine):
+            if any(is_its_own(macro) for macro in macros_called(definition.sql)):
+                users.append(str(definition))
         if users:
             raise ModelError(f"Model '{name}' is used by {', '.join(users)}. Drop or change that first.", about=name)
         _drop_members(engine, is_its_own)
@@ -38,7 +43,7 @@ def drop(engine: Engine, name: str) -> None:
 
 
 def prune(engine: Engine, names: Sequence[str], keep: int) -> list[str]:
-    """Drop all but the newest `keep` versions of these models, and those in use. Return them, each as `name@2`."""
+    """Drop these models' versions, except the newest `keep` and those in use. Return the dropped, as `name@2`."""
     if keep < 1:
         raise ModelError("Keep at least 1 version, the current one. DROP MODEL removes them all.")
     with engine.transaction():
@@ -57,10 +62,13 @@ def _unused_versions(engine: Engine, names: Sequence[str], keep: int) -> list[st
     versions = engine.execute("""
         SELECT model, model || '@' || version, query, row_number() OVER (PARTITION BY model ORDER BY version DESC)
         FROM model_store.versions ORDER BY fitted_at DESC""")
-    used = {macro for each in definitions(engine) for macro in macros_called(each.sql)}
+    used: set[str] = set()
+    for definition in definitions(engine):
+        used |= macros_called(definition.sql)
     unused = []
     for model, label, query, age in versions:  # newest first, as a query can name only an earlier fit
-        if model in names and age > keep and label.lower() not in used:
+        is_old = model in names and age > keep
+        if is_old and label.lower() not in used:
             unused.append(label)
         else:
             used |= models_named(query)
@@ -68,9 +76,10 @@ def _unused_versions(engine: Engine, names: Sequence[str], keep: int) -> list[st
 
 
 def _version_of(member: str) -> str:
-    """`xg@2`, for the macro of that name and for the table `xg@2 lookup 1`."""
-    model, at, rest = member.lower().partition("@")
-    return model + at + rest.partition(" ")[0]
+    """Return `xg@2` for the macro of that name, and for the table `xg@2 lookup 1`."""
+    model, at_sign, rest = member.lower().partition("@")
+    number = rest.partition(" ")[0]
+    return model + at_sign + number
 
 
 def _drop_members(engine: Engine, is_wanted: Callable[[str], bool]) -> None:

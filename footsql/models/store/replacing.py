@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
+from typing import NamedTuple
 
 import duckdb
 
@@ -11,31 +13,42 @@ from footsql.models.abilities import Ability
 from footsql.models.store.dependencies import Definition, definitions, macros_called, with_their_users
 from footsql.models.store.model import load_model
 
-# Each macro that follows a refit: what is added to the model's name, and what it gives.
-_MACROS: dict[Ability, tuple[str, str]] = {
-    "sql": ("", "predictions"),
-    "intervals": ("@bounds", "intervals"),
-    "prediction_intervals": ("@noise", "prediction intervals"),
-}
+
+class _Macro(NamedTuple):
+    """A macro that follows a refit."""
+
+    suffix: str  # after the model's name
+    ability: Ability
+    gives: str
+
+
+_MACROS = (
+    _Macro("", "sql", "predictions"),
+    _Macro("@bounds", "intervals", "intervals"),
+    _Macro("@noise", "prediction_intervals", "prediction intervals"),
+)
 
 
 @contextmanager
 def users_kept_working(engine: Engine, name: str) -> Iterator[None]:
     """Wrap the saving of a model's next version, inside its transaction."""
     every = definitions(engine)
-    callers = {
-        macro: [each for each in every if name.lower() + suffix in macros_called(each.sql)]
-        for macro, (suffix, _) in _MACROS.items()
-    }
-    users = [each for found in callers.values() for each in found]
-    working = [each for each in with_their_users(users, every) if each.kind != "macro" and not _fault(engine, each)]
+    callers = {macro: _callers(name + macro.suffix, every) for macro in _MACROS}
+    direct_users = list(chain.from_iterable(callers.values()))
+    relations = [user for user in with_their_users(direct_users, every) if user.kind != "macro"]
+    # One that is broken already is no reason to refuse.
+    working = [relation for relation in relations if not _fault(engine, relation)]
     yield
-    for macro, (_, gives) in _MACROS.items():
-        if callers[macro] and not load_model(engine, name).can(macro):
-            raise _refusal(name, callers[macro][0], f"It gives no {gives}")
-    for each in working:
-        if fault := _fault(engine, each):
-            raise _refusal(name, each, fault)
+    for macro, users in callers.items():
+        if users and not load_model(engine, name).can(macro.ability):
+            raise _refusal(name, users[0], f"It gives no {macro.gives}")
+    for relation in working:
+        if fault := _fault(engine, relation):
+            raise _refusal(name, relation, fault)
+
+
+def _callers(macro: str, every: list[Definition]) -> list[Definition]:
+    return [each for each in every if macro.lower() in macros_called(each.sql)]
 
 
 def _fault(engine: Engine, relation: Definition) -> str | None:

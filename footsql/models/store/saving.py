@@ -4,94 +4,138 @@ import datetime
 import json
 import math
 from itertools import count
-from typing import Any
+from typing import NamedTuple
 
 from footsql.engine import Engine
 from footsql.formula.expressions import ROW
 from footsql.models.design.model_frame import key
 from footsql.models.fitting.estimates import Fitted
 from footsql.models.fitting.recipe import CONFIDENCE
-from footsql.models.store import result_rows as results
 from footsql.models.store.equation import Equation, readable
+from footsql.models.store.macro_names import interval_macro, macro_name
 from footsql.models.store.record import Record, write_design
+from footsql.models.store.result_rows import coefficient_rows, diagnostic_rows, note_rows, root_rows
 from footsql.sql.quoting import identifier, literal
 
-_INTERVAL_PARAMETERS = {"bounds": f"{ROW}, noise", "noise": ROW}
 
+class _Macros(NamedTuple):
+    """The bodies of a version's macros. One that the model lacks is None."""
 
-def macro_name(model: str, version: int | None = None) -> str:
-    """The prediction of one version or, with no version, the one that follows a refit."""
-    return f"model.{identifier(f'{model}@{version}' if version else model)}"
-
-
-def interval_macro(model: str, part: str) -> str:
-    """Only the current version has these as macros. They are long, and DuckDB reads every macro on opening."""
-    return f"model_store.{identifier(f'{model}@{part}')}"
+    prediction: str | None
+    bounds: str | None
+    noise: str | None
 
 
 def save(engine: Engine, name: str, query: str, author: str | None, fitted: Fitted) -> int:
     """Return the version's number. `author` is the account that wrote the query, or None for the database's owner."""
-    latest = "SELECT any_value(model), max(version) FROM model_store.versions WHERE lower(model) = lower(?)"
-    known_as, previous = engine.execute(latest, [name])[0]
-    name, version = known_as or name, (previous or 0) + 1
+    name, version = _next_version(engine, name)
     macros = _save_macros(engine, name, version, fitted)
     recipe = fitted.recipe
-    row = [name, version, recipe.kind.name, recipe.formula, _json(recipe.options), query]
-    row += [datetime.datetime.now(datetime.UTC).replace(tzinfo=None)]
-    row += [int(sum(fit.metrics["n"] for fit in fitted.fits if fit)), readable(fitted)]
-    row += [fitted.training.frame.fingerprint, _json(_record(fitted, macros).to_json()), author]
-    engine.execute(f"INSERT INTO model_store.versions VALUES ({', '.join('?' * len(row))})", row)
-    coefficients = f"({results.coefficient_rows(engine, fitted)}) POSITIONAL JOIN ({results.root_rows(engine, fitted)})"
-    sources = {"coefficients": coefficients, "diagnostics": f"({results.diagnostic_rows(engine, fitted)})"}
-    if fitted.notes:
-        sources["notes"] = f"({results.note_rows(engine, fitted)})"
-    for table, source in sources.items():
-        insert = f"INSERT INTO model_store.{table} BY NAME SELECT ? AS model, ? AS version, * FROM {source}"
-        engine.execute(insert, [name, version])
+    rows_fitted = sum(fit.metrics["n"] for fit in fitted.fits if fit)
+    row = {
+        "model": name,
+        "version": version,
+        "model_type": recipe.kind.name,
+        "formula": recipe.formula,
+        "options": _json(recipe.options),
+        "query": query,
+        "fitted_at": datetime.datetime.now(datetime.UTC).replace(tzinfo=None),
+        "n": int(rows_fitted),
+        "equation": readable(fitted),
+        "fingerprint": fitted.training.frame.fingerprint,
+        "details": _json(_record(fitted, macros).to_json()),
+        "author": author,
+    }
+    columns = ", ".join(row)
+    placeholders = ", ".join("?" for _ in row)
+    engine.execute(f"INSERT INTO model_store.versions ({columns}) VALUES ({placeholders})", list(row.values()))
+    _save_results(engine, name, version, fitted)
     return version
 
 
-def _save_macros(engine: Engine, name: str, version: int, fitted: Fitted) -> dict[str, str | None]:
-    """Return the bodies of the macros. One that the model lacks is None."""
-    numbers = count(1)
+def _next_version(engine: Engine, name: str) -> tuple[str, int]:
+    """Return the name in the letter case that it was first saved in, and the next number."""
+    latest = "SELECT any_value(model), max(version) FROM model_store.versions WHERE lower(model) = lower(?)"
+    known_as, previous = engine.execute(latest, [name])[0]
+    if known_as is None:
+        return name, 1
+    return known_as, previous + 1
 
-    def place(query: str) -> str:
-        table = f"model_store.{identifier(f'{name}@{version} lookup {next(numbers)}')}"
+
+def _save_macros(engine: Engine, name: str, version: int, fitted: Fitted) -> _Macros:
+    lookup_numbers = count(1)
+
+    def save_lookup(query: str) -> str:
+        lookup = f"{name}@{version} lookup {next(lookup_numbers)}"
+        table = f"model_store.{identifier(lookup)}"
         engine.execute(f"CREATE TABLE {table} AS {query}")
         return table
 
-    equation = Equation(engine, fitted, place)
-    stored = f"model_store.coefficients WHERE model = {literal(name)} AND version = {version}"
+    equation = Equation(engine, fitted, save_lookup)
+    coefficients = f"model_store.coefficients WHERE model = {literal(name)} AND version = {version}"
     confidence = float(fitted.recipe.options.get("confidence", CONFIDENCE))
-    prediction = equation.prediction()
-    intervals = {"bounds": equation.bounds(confidence, stored), "noise": equation.noise()}
-    macros = [(macro_name(name, version), ROW, prediction), (macro_name(name), ROW, prediction)]
-    macros += [(interval_macro(name, part), _INTERVAL_PARAMETERS[part], body) for part, body in intervals.items()]
-    for macro, parameters, body in macros:
-        create = f"CREATE OR REPLACE MACRO {macro}({parameters}) AS {body}"
-        engine.execute(create if body else f"DROP MACRO IF EXISTS {macro}")
-    return {"prediction": prediction, **intervals}
+    macros = _Macros(
+        prediction=equation.prediction(),
+        bounds=equation.bounds(confidence, coefficients),
+        noise=equation.noise(),
+    )
+    _replace_macro(engine, macro_name(name, version), ROW, macros.prediction)
+    _replace_macro(engine, macro_name(name), ROW, macros.prediction)
+    _replace_macro(engine, interval_macro(name, "bounds"), f"{ROW}, noise", macros.bounds)
+    _replace_macro(engine, interval_macro(name, "noise"), ROW, macros.noise)
+    return macros
 
 
-def _record(fitted: Fitted, macros: dict[str, str | None]) -> Record:
-    frame = fitted.training.frame
-    ranges = {each.label: frame.ranges[key(each)] for each in frame.spec.ranged}
+def _replace_macro(engine: Engine, macro: str, parameters: str, body: str | None) -> None:
+    if body:
+        engine.execute(f"CREATE OR REPLACE MACRO {macro}({parameters}) AS {body}")
+    else:  # the previous version may have had one
+        engine.execute(f"DROP MACRO IF EXISTS {macro}")
+
+
+def _save_results(engine: Engine, name: str, version: int, fitted: Fitted) -> None:
+    coefficients = coefficient_rows(engine, fitted)
+    roots = root_rows(engine, fitted)
+    sources = {
+        "coefficients": f"({coefficients}) POSITIONAL JOIN ({roots})",
+        "diagnostics": f"({diagnostic_rows(engine, fitted)})",
+    }
+    if fitted.notes:
+        sources["notes"] = f"({note_rows(engine, fitted)})"
+    for table, source in sources.items():
+        insert = f"INSERT INTO model_store.{table} BY NAME SELECT ? AS model, ? AS version, * FROM {source}"
+        engine.execute(insert, [name, version])
+
+
+def _record(fitted: Fitted, macros: _Macros) -> Record:
     return Record(
         stored_design=write_design(fitted.design),
         link=fitted.first.link,
         is_equation=fitted.first.sql is None,
-        has_macro=macros["prediction"] is not None,
-        bounds_sql=macros["bounds"],
-        noise_sql=macros["noise"],
-        ranges={column: ends for column, ends in ranges.items() if all(map(math.isfinite, ends))},
+        has_macro=macros.prediction is not None,
+        bounds_sql=macros.bounds,
+        noise_sql=macros.noise,
+        ranges=_finite_ranges(fitted),
         degrees_of_freedom=[fit.df if fit else math.inf for fit in fitted.fits],
         states=[fit.state if fit else None for fit in fitted.fits],
         is_fitted=[fit is not None for fit in fitted.fits],
     )
 
 
-def _json(value: Any) -> str:
-    def plain(other: Any) -> Any:
-        return other.tolist() if hasattr(other, "tolist") else str(other)
+def _finite_ranges(fitted: Fitted) -> dict[str, tuple[float, float]]:
+    frame = fitted.training.frame
+    ranges = {}
+    for variable in frame.spec.ranged:
+        low, high = frame.ranges[key(variable)]
+        if math.isfinite(low) and math.isfinite(high):
+            ranges[variable.label] = (low, high)
+    return ranges
 
-    return json.dumps(value, default=plain, ensure_ascii=False, separators=(",", ":"))
+
+def _json(value: object) -> str:
+    return json.dumps(value, default=_plain, ensure_ascii=False, separators=(",", ":"))
+
+
+def _plain(value: object) -> object:
+    """Stand in for a value that JSON lacks: NumPy's become Python's, and any other becomes text."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)

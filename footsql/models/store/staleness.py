@@ -1,27 +1,25 @@
 """Tells whether a model's query still gives the rows that were fitted."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import duckdb
 
 from footsql.engine import Source
-from footsql.errors import Error, ModelError
+from footsql.errors import Error, ModelError, OutOfMemory
 from footsql.models.design.model_frame import fingerprint
-
-if TYPE_CHECKING:
-    from footsql.models.store.model import Model
+from footsql.models.fitting.holding import held
+from footsql.models.store.stored_query import source_of
+from footsql.models.store.version import SavedVersion
 
 # Arrow reports a query that fails midway as an OSError.
-QUERY_FAULTS = (duckdb.Error, OSError, Error)
-_being_read: ContextVar[tuple[str, ...]] = ContextVar("models whose queries are running", default=())
+_QUERY_FAULTS = (duckdb.Error, OSError, Error)
 
 
 @dataclass(frozen=True)
 class Staleness:
+    """A stale model's query gives other rows than were fitted. A broken one's no longer runs."""
+
     status: Literal["stale", "broken"]
     reason: str
 
@@ -29,58 +27,77 @@ class Staleness:
         return f"{self.status}: {self.reason}"
 
     def fix(self, model: str) -> str:
-        return f"Run REFRESH MODEL {model}" if self.status == "stale" else "Mend its rows, or replace the model"
+        if self.status == "stale":
+            return f"Run REFRESH MODEL {model}"
+        return "Mend its rows, or replace the model"
 
 
-def compare(model: "Model", rows: Source) -> Staleness | None:
-    (now,) = model.engine.query(f"SELECT count(*), coalesce(sum({model.row_hash}), 0) FROM {rows}").fetchall()
-    if fingerprint(*now) == model.fingerprint:
+def staleness_of(saved: SavedVersion) -> Staleness | None:
+    """Run the query and compare. This never raises for a fault of the query, and leaves a transaction usable."""
+    try:
+        if saved.engine.in_transaction():
+            _rehearse(saved)
+        return _compare(saved, source_of(saved))
+    except _QUERY_FAULTS as error:
+        return _broken(saved, error)
+
+
+def unchanged_rows(saved: SavedVersion) -> Source:
+    """Run the query once and keep its rows. Stop unless they are the rows that were fitted."""
+    try:
+        rows = held(saved.engine, source_of(saved))
+        stale = _compare(saved, rows)
+    except OutOfMemory:  # no fault of the query
+        raise
+    except _QUERY_FAULTS as error:
+        message = _explain(saved, _broken(saved, error))
+        raise ModelError(message, about=saved.name) from error
+    if stale:
+        raise ModelError(
+            f"{_explain(saved, stale)} If its query gives other rows on each run, as with a sample or random(), "
+            "save them in a table and fit that.",
+            about=saved.name,
+        )
+    return rows
+
+
+def _explain(saved: SavedVersion, staleness: Staleness) -> str:
+    return f"Model '{saved.label}' is {staleness}. {staleness.fix(saved.name)}."
+
+
+def _compare(saved: SavedVersion, rows: Source) -> Staleness | None:
+    query = f"SELECT count(*), coalesce(sum({saved.row_hash}), 0) FROM {rows}"
+    count, hash_sum = saved.engine.query(query).fetchall()[0]
+    if fingerprint(count, hash_sum) == saved.fingerprint:
         return None
     return Staleness("stale", "its training rows have changed since the fit")
 
 
-def broken(model: "Model", error: Exception) -> Staleness:
+def _broken(saved: SavedVersion, error: Exception) -> Staleness:
     if isinstance(error, duckdb.InterruptException):
         raise error
-    model.engine.progress(f"Checked {model.label}")  # stops here if the fault was a cancel
-    return Staleness("broken", f"its query no longer runs ({str(error).splitlines()[0]})")
+    saved.engine.progress(f"Checked {saved.label}")  # stops here if the fault was a cancel
+    cause = str(error).splitlines()[0]
+    return Staleness("broken", f"its query no longer runs ({cause})")
 
 
-def staleness(model: "Model") -> Staleness | None:
-    """Never raises for a fault of the query, and leaves an open transaction usable."""
-    try:
-        if model.engine.in_transaction():
-            _rehearse(model)
-        return compare(model, model.source())
-    except QUERY_FAULTS as error:
-        return broken(model, error)
-
-
-def _rehearse(model: "Model") -> None:
+def _rehearse(saved: SavedVersion) -> None:
     """Meet a failing row on another connection, as here it would abort the transaction. There is no SAVEPOINT."""
-    with model.engine.outside_transaction():
+    engine = saved.engine
+    own = engine.connection
+    with own.cursor() as other:
+        engine.connection = other  # the same engine, so that its guard and a cancel still apply
         try:
-            compare(model, model.source())
-        except QUERY_FAULTS as error:
+            _compare(saved, source_of(saved))
+        except _QUERY_FAULTS as error:
             if _aborts(error):  # else it may only lack a temporary or uncommitted table, which is safe to try here
                 raise
 
 
 def _aborts(error: BaseException | None) -> bool:
     """Whether a fault came while rows were being read. One that is found while binding leaves a transaction usable."""
+    if error is None:
+        return False
     if isinstance(error, Error):
         return _aborts(error.__cause__)
-    return error is not None and not isinstance(error, duckdb.BinderException | duckdb.CatalogException)
-
-
-@contextmanager
-def reading(model: "Model") -> Iterator[None]:
-    """Stop a query that needs its own rows, as a model replaced by one on its own residuals does."""
-    label = f"{model.name}@{model.version}"
-    if label in _being_read.get():
-        raise ModelError(f"The query of '{model.name}' reads the model itself. Name an earlier version, as name@1.")
-    token = _being_read.set((*_being_read.get(), label))
-    try:
-        yield
-    finally:
-        _being_read.reset(token)
+    return not isinstance(error, duckdb.BinderException | duckdb.CatalogException)

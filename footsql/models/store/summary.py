@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from string import Formatter
+from typing import NamedTuple
 
 from footsql.models.store.model import Model
-from footsql.models.store.result_rows import COEFFICIENT_COLUMNS
 from footsql.stats.ranks import QUARTILES
 
 _MOST_GROUPS = 20
 _MOST_TERMS = 60
-_LINES = [  # each is shown if the model has all of its metrics
+_SMALLEST_P = 2e-16  # as in R, a p-value below a double's precision is shown only as below it
+_STARS = {0.001: "***", 0.01: "**", 0.05: "*", 0.1: "."}  # for a p-value below each
+_METRIC_LINES = [  # each is shown if the model has all of its metrics
     "Residual standard error: {sigma:.4g} on {df_residual:.6g} degrees of freedom",
     "Multiple R-squared: {r_squared:.4g},  Adjusted R-squared: {adj_r_squared:.4g}",
     "F-statistic: {f_statistic:.4g} on {df_model:.6g} and {df_residual:.6g} DF,  p-value: {f_p_value:.4g}",
@@ -21,67 +23,130 @@ _LINES = [  # each is shown if the model has all of its metrics
 ]
 
 
+class _Coefficient(NamedTuple):
+    term: str
+    estimate: float | None
+    std_error: float | None
+    statistic: float | None
+    p_value: float | None
+
+
 def summary(model: Model) -> str:
     return "\n".join(_lines(model))
 
 
 def _lines(model: Model) -> Iterator[str]:
-    stale = model.staleness()
-    yield f"Model {model.name}, version {model.version}: {model.model_type}, fitted on {model.n:,} rows"
-    if stale:
-        yield f"It is {stale}."
-    if model.formula:
-        yield "Formula: " + " ".join(model.formula.split())
-    if model.options:
-        yield "Options: " + ", ".join(f"{name} := {value!r}" for name, value in model.options.items())
-    yield "Query:   " + " ".join(model.query.split())
+    yield from _heading(model)
     notes = model.engine.execute(f"SELECT group_key, note FROM {model.stored('notes')}")
-    for key, df in list(zip(model.design.keys, model.record.degrees_of_freedom))[:_MOST_GROUPS]:
-        yield from ["", f"=== Group {key} ==="] * (key is not None)
-        if model.metrics[key]:
-            query = f"SELECT {COEFFICIENT_COLUMNS} FROM {model.stored('coefficients')}"
-            rows = model.engine.execute(f"{query} WHERE group_key IS NOT DISTINCT FROM ? ORDER BY position", [key])
-            yield from _group(model, model.metrics[key], rows, "z" if math.isinf(df) else "t")
-        yield from (f"Note: {note}" for group, note in notes if key and group == key)
-    if len(model.design.keys) > _MOST_GROUPS:
-        yield f"\n... and {len(model.design.keys) - _MOST_GROUPS:,} more groups, which are in model_coefficients."
+    keys = model.design.keys
+    for group, key in enumerate(keys[:_MOST_GROUPS]):
+        if key is not None:
+            yield f"\n=== Group {key} ==="
+        metrics = model.metrics[key]
+        if metrics:  # a group that could not be fitted has none
+            yield from _residual_quartiles(model, metrics)
+            yield from _coefficient_table(model, group)
+            yield ""
+            yield from _metric_lines(model, metrics)
+        if key:
+            yield from (f"Note: {note}" for about, note in notes if about == key)
+    groups_left = len(keys) - _MOST_GROUPS
+    if groups_left > 0:
+        yield f"\n... and {groups_left:,} more groups, which are in model_coefficients."
     if model.equation:
-        yield from ["", "Equation:", f"  {model.equation}"]
-    yield from (f"\nNote: {note}" for group, note in notes if group is None)
+        yield f"\nEquation:\n  {model.equation}"
+    yield from (f"\nNote: {note}" for about, note in notes if about is None)
 
 
-def _group(model: Model, metrics: Mapping[str, float], rows: list[tuple[Any, ...]], letter: str) -> Iterator[str]:
-    if QUARTILES[0] in metrics:
-        is_weighted = model.design.spec.weights or "variance_parameters" in metrics
-        yield "\n" + ("Deviance " if model.link != "identity" else "Weighted " if is_weighted else "") + "Residuals:"
-        yield from _aligned([["", "Min", "1Q", "Median", "3Q", "Max"], ["", *(_number(metrics[q]) for q in QUARTILES)]])
-    if any(row[2] is not None for row in rows):
-        yield "\nCoefficients:"
-        table = [["", "Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)", ""]]
-        for _, term, estimate, error, statistic, p, *_ in rows[:_MOST_TERMS]:
-            stars = "" if p is None else next(mark for limit, mark in _STARS if p < limit)
-            p_text = "<2e-16" if p is not None and p < 2e-16 else _number(p, 3)
-            table.append([term, _number(estimate, 6), _number(error, 5), _number(statistic), p_text, f"{stars:3}"])
-        yield from _aligned(table)
-        if len(rows) > _MOST_TERMS:
-            yield f"... and {len(rows) - _MOST_TERMS:,} more, which are in model_coefficients."
-        yield "---\nSignif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
-    yield ""
-    known = {
-        **metrics,
-        "df_model": metrics["n"] - metrics.get("df_residual", math.nan) - model.design.spec.formula.intercept,
-    }
+def _heading(model: Model) -> Iterator[str]:
+    yield f"Model {model.name}, version {model.version}: {model.model_type}, fitted on {model.n:,} rows"
+    if staleness := model.staleness():
+        yield f"It is {staleness}."
+    if model.formula:
+        yield "Formula: " + _on_one_line(model.formula)
+    if model.options:
+        options = [f"{name} := {value!r}" for name, value in model.options.items()]
+        yield "Options: " + ", ".join(options)
+    yield "Query:   " + _on_one_line(model.query)
+
+
+def _residual_quartiles(model: Model, metrics: Mapping[str, float]) -> Iterator[str]:
+    if QUARTILES[0] not in metrics:
+        return
+    if model.link != "identity":
+        yield "\nDeviance Residuals:"
+    elif model.design.spec.weights or model.has_estimated_weights:
+        yield "\nWeighted Residuals:"
+    else:
+        yield "\nResiduals:"
+    header = ["", "Min", "1Q", "Median", "3Q", "Max"]
+    values = [_number(metrics[name]) for name in QUARTILES]
+    yield from _aligned([header, ["", *values]])
+
+
+def _coefficient_table(model: Model, group: int) -> Iterator[str]:
+    coefficients = _read_coefficients(model, model.design.keys[group])
+    if all(each.estimate is None for each in coefficients):
+        return
+    df = model.record.degrees_of_freedom[group]
+    letter = "z" if math.isinf(df) else "t"
+    header = ["", "Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)", ""]
+    rows = [_cells(each) for each in coefficients[:_MOST_TERMS]]
+    yield "\nCoefficients:"
+    yield from _aligned([header, *rows])
+    terms_left = len(coefficients) - _MOST_TERMS
+    if terms_left > 0:
+        yield f"... and {terms_left:,} more, which are in model_coefficients."
+    yield "---\nSignif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
+
+
+def _read_coefficients(model: Model, key: str | None) -> list[_Coefficient]:
+    query = f"""
+        SELECT term, estimate, std_error, statistic, p_value FROM {model.stored("coefficients")}
+        WHERE group_key IS NOT DISTINCT FROM ? ORDER BY position"""
+    return [_Coefficient(*row) for row in model.engine.execute(query, [key])]
+
+
+def _cells(coefficient: _Coefficient) -> list[str]:
+    p_value = coefficient.p_value
+    is_tiny = p_value is not None and p_value < _SMALLEST_P
+    return [
+        coefficient.term,
+        _number(coefficient.estimate, digits=6),
+        _number(coefficient.std_error, digits=5),
+        _number(coefficient.statistic),
+        f"<{_SMALLEST_P}" if is_tiny else _number(p_value, digits=3),
+        _stars(p_value).ljust(3),
+    ]
+
+
+def _stars(p_value: float | None) -> str:
+    if p_value is not None:
+        for limit, stars in _STARS.items():
+            if p_value < limit:
+                return stars
+    return ""
+
+
+def _metric_lines(model: Model, metrics: Mapping[str, float]) -> Iterator[str]:
+    """Yield R's usual lines, and then one line of all the other metrics."""
+    df_model = metrics["n"] - metrics.get("df_residual", math.nan)
+    if model.design.spec.formula.intercept:
+        df_model -= 1
+    known = {**metrics, "df_model": df_model}
     shown = {"n", "n_dropped", *QUARTILES}
-    for line in _LINES:
-        names = {part.partition(":")[0] for part in line.split("{")[1:]}
-        if names <= known.keys():
-            shown |= names
+    for line in _METRIC_LINES:
+        needed = {name for _, name, _, _ in Formatter().parse(line) if name}
+        if needed <= known.keys():
+            shown |= needed
             yield line.format(**known)
-    if others := [f"{name}: {_number(value)}" for name, value in metrics.items() if name not in shown]:
+    others = [f"{name}: {_number(value)}" for name, value in metrics.items() if name not in shown]
+    if others:
         yield ",  ".join(others)
 
 
-_STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."), (math.inf, ""))
+def _on_one_line(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _number(value: float | None, digits: int = 4) -> str:
@@ -89,6 +154,8 @@ def _number(value: float | None, digits: int = 4) -> str:
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    for first, *rest in rows:
-        yield "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip()
+    """Lay out a table with its first column to the left, and the others to the right."""
+    label_width, *widths = [max(map(len, column)) for column in zip(*rows)]
+    for label, *cells in rows:
+        padded = [cell.rjust(width) for cell, width in zip(cells, widths)]
+        yield "  ".join([label.ljust(label_width), *padded]).rstrip()
