@@ -1,0 +1,127 @@
+"""Tests a model against a larger one that contains it, as R's `anova(small, large)` does."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from footsql.engine import Engine
+from footsql.formula.terms import Formula
+from footsql.models.design.model_frame import read_frame
+from footsql.models.design.spec import Spec
+from footsql.models.fitting import footprint
+from footsql.models.fitting.training import prepare_training
+from footsql.models.functions.candidates import Candidate
+from footsql.models.functions.sources import columns_under
+from footsql.models.store.model import Model
+from footsql.stats.coordinates import find_coordinates
+
+_OPTIONS_WITHOUT_A_TEST = ("ridge", "se", "cluster", "group_by")
+
+
+class NestedTest(NamedTuple):
+    name: str | None
+    statistic: float
+    df: float  # how many more coefficients the large model has
+    p_value: float
+
+
+NO_TEST = NestedTest(None, math.nan, math.nan, math.nan)
+
+
+def nested_test(engine: Engine, first: Candidate, second: Candidate) -> NestedTest:
+    """Test whether the larger model's extra columns matter. Either model may be the larger."""
+    small, large = first, second
+    if first.df_residual < second.df_residual:
+        small, large = second, first
+    df = small.df_residual - large.df_residual
+    if not (df > 0 and _is_nested(engine, small, large)):
+        engine.note(f"'{first.model.label}' and '{second.model.label}' are not nested plain fits, so there is no test.")
+        return NO_TEST
+    if large.is_continuous:  # the deviance is the residual sum of squares, sigma^2 * df_residual
+        variance = large.total("sigma") ** 2
+        small_deviance = small.total("sigma") ** 2 * small.df_residual
+        large_deviance = variance * large.df_residual
+        return _f_test(small_deviance - large_deviance, variance, df, large.df_residual)
+    if large.model.can("likelihood"):
+        return _likelihood_ratio_test(large.log_likelihood - small.log_likelihood, df)
+    # A quasi-likelihood fit has only a deviance and a dispersion.
+    deviance_drop = small.total("deviance") - large.total("deviance")
+    return _f_test(deviance_drop, large.total("dispersion"), df, large.df_residual)
+
+
+def _f_test(deviance_drop: float, dispersion: float, df: float, df_residual: float) -> NestedTest:
+    """F = (drop in deviance / df) / dispersion, on df and df_residual degrees of freedom."""
+    from scipy.special import fdtrc
+
+    mean_drop = max(deviance_drop, 0) / df  # rounding can make it negative
+    statistic = mean_drop / dispersion if dispersion > 0 else math.nan
+    return NestedTest("F", statistic, df, fdtrc(df, df_residual, statistic))
+
+
+def _likelihood_ratio_test(gain: float, df: float) -> NestedTest:
+    """Twice the gain in log-likelihood follows chi-squared on df degrees of freedom (Wilks's theorem)."""
+    from scipy.special import chdtrc
+
+    statistic = max(2 * gain, 0)
+    return NestedTest("likelihood ratio", statistic, df, chdtrc(df, statistic))
+
+
+def _is_nested(engine: Engine, small: Candidate, large: Candidate) -> bool:
+    """Whether the small model's columns add nothing to the large one's, however they are spelt."""
+    if not (_is_plain(small.model) and _is_plain(large.model)):
+        return False
+    if not _differ_only_in_terms(small, large):
+        return False
+    needed = columns_under(small.spec.formula.variables)
+    if any(name.lower() not in large.binder.columns for name in needed):
+        return False
+    both = _joined(large.spec.formula, small.spec.formula)
+    own_rank = large.model.n - large.df_residual
+    return _rank(engine, large, both) == own_rank
+
+
+def _is_plain(model: Model) -> bool:
+    """Whether it is one unpenalised fit by footsql's solver, with fixed weights and classical standard errors."""
+    if any(model.options.get(name) for name in _OPTIONS_WITHOUT_A_TEST):
+        return False
+    return model.can("influence") and not model.has_estimated_weights
+
+
+def _differ_only_in_terms(small: Candidate, large: Candidate) -> bool:
+    # Least squares has the same errors under any name. Each other type has a distribution of its own.
+    both_normal = small.is_continuous and large.is_continuous
+    same_type = small.model.model_type == large.model.model_type
+    return (
+        (both_normal or same_type)
+        and small.model.link == large.model.link
+        and small.model.can("likelihood") == large.model.can("likelihood")
+        and small.spec.weights == large.spec.weights
+        and _offsets(small) == _offsets(large)
+    )
+
+
+def _offsets(candidate: Candidate) -> list[str]:
+    return sorted(offset.sql for offset in candidate.spec.formula.offsets)
+
+
+def _joined(outer: Formula, inner: Formula) -> Formula:
+    """Return the outer formula with the inner one's terms added."""
+    shift = len(outer.variables)  # a term knows its variables by position
+    terms = list(outer.terms)
+    for term in inner.terms:
+        variables = tuple(index + shift for index in term.variables)
+        all_levels = tuple(index + shift for index in term.all_levels)
+        terms.append(replace(term, variables=variables, all_levels=all_levels))
+    return Formula(outer.response, [*outer.variables, *inner.variables], terms, outer.offsets)
+
+
+def _rank(engine: Engine, candidate: Candidate, formula: Formula) -> int:
+    """Return the rank of a formula's model matrix on the candidate's rows."""
+    frame = read_frame(engine, candidate.rows, Spec(formula, candidate.spec.weights))
+    training = prepare_training(engine, frame)
+    with footprint.of_fit(training, "blocks"):
+        data = next(training.batches()).data
+        no_penalty = np.zeros(len(data.is_sparse))
+        return int(find_coordinates(data, no_penalty).kept.sum())
