@@ -1,7 +1,8 @@
 """`compare_models`: information criteria and tests, for models of the same rows.
 
 With k parameters, n rows and a log-likelihood L: AIC = 2 k - 2 L and BIC = k log(n) - 2 L, as in R. The Bayes factor
-against the first model is Schwarz's approximation, exp((first BIC - BIC) / 2): see Kass and Raftery (1995), Bayes factors.
+against the first model is Schwarz's approximation, exp((first BIC - BIC) / 2).
+See Kass and Raftery (1995), Bayes factors.
 """
 
 from itertools import pairwise

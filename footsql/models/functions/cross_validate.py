@@ -1,7 +1,8 @@
 """`cross_validate`: k-fold cross-validation.
 
 Each fold is predicted by a fit on the others. The predictions are pooled and scored once, rather than fold by fold, so
-a fold with few events has no undue say. See Hastie, Tibshirani and Friedman, The Elements of Statistical Learning, 7.10.
+a fold with few events has no undue say.
+See Hastie, Tibshirani and Friedman, The Elements of Statistical Learning, 7.10.
 """
 
 import numpy as np

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from footsql.engine import Engine, Source
-from footsql.models.design.model_frame import Frame, read_frame
+from footsql.models.design.model_frame import ModelFrame, read_frame
 from footsql.models.design.model_matrix import SPARSE_FROM
 from footsql.models.fitting.estimates import Estimates
 from footsql.models.fitting.training import Batch, prepare_training
@@ -146,7 +146,7 @@ class MarginalEffects:
         return np.nan_to_num(beta)
 
 
-def _used_rows(engine: Engine, source: Source, frame: Frame) -> Source:
+def _used_rows(engine: Engine, source: Source, frame: ModelFrame) -> Source:
     """Keep the rows that were fitted. One that was left out must not come back when its gap is filled."""
     if frame.rows == frame.read:
         return source

@@ -4,8 +4,6 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from footsql.engine import Engine
 from footsql.formula.terms import Formula
 from footsql.models.design.model_frame import read_frame
@@ -15,7 +13,7 @@ from footsql.models.fitting.training import prepare_training
 from footsql.models.functions.candidates import Candidate
 from footsql.models.functions.sources import columns_under
 from footsql.models.store.model import Model
-from footsql.stats.coordinates import find_coordinates
+from footsql.stats.conditioning import find_coordinates
 
 _OPTIONS_WITHOUT_A_TEST = ("ridge", "se", "cluster", "group_by")
 
@@ -123,5 +121,5 @@ def _rank(engine: Engine, candidate: Candidate, formula: Formula) -> int:
     training = prepare_training(engine, frame)
     with footprint.of_fit(training, "blocks"):
         data = next(training.batches()).data
-        no_penalty = np.zeros(len(data.is_sparse))
-        return int(find_coordinates(data, no_penalty).kept.sum())
+        is_independent = find_coordinates(data).kept
+    return int(is_independent.sum())

@@ -41,7 +41,8 @@ class PartialEffect:
         selected = [f"x AS {identifier(self._column)}"]
         for name, value in at.items():
             selected.append(f"{literal(value)} AS {identifier(name)}")
-        grid = Source(f"SELECT {', '.join(selected)} FROM {engine.register({'x': x})}")
+        points = engine.register({"x": x})
+        grid = Source(f"SELECT {', '.join(selected)} FROM {points}")
         curves = {}
         for group, fit in enumerate(fits):
             if fit is not None:
@@ -56,7 +57,8 @@ class PartialEffect:
         columns += [offset.value(of_row=True) for offset in self._offsets]
         # A last column of zeros keeps the query valid for a group in which the terms have no columns.
         selected = [f"CAST({sql} AS DOUBLE)" for sql in [*columns, "0"]]
-        rows = engine.query(f"SELECT {', '.join(selected)} FROM {as_rows(grid)}").fetchall()
+        query = f"SELECT {', '.join(selected)} FROM {as_rows(grid)}"
+        rows = engine.query(query).fetchall()
         matrix = np.array(rows, float)[:, :-1]
         has_empty_column = np.isnan(matrix).all(axis=0).any()
         if has_empty_column and not design.spec.groups:  # one group may well lack a level that others have
@@ -74,9 +76,8 @@ class PartialEffect:
         """The heights are X beta. Where the coefficients' covariance is L L', the heights' has the root X L."""
         coefficients = np.nan_to_num(list(fit.coefficients.values()))  # an aliased term adds nothing
         beta = np.append(coefficients[positions], np.ones(len(self._offsets)))
-        if fit.covariance_root is None:
-            root = np.full((len(positions), 1), np.nan)
-        else:
+        root = np.full((len(positions), 1), np.nan)
+        if fit.covariance_root is not None:
             root = fit.covariance_root[positions]
         is_known = np.isfinite(matrix).all(axis=1)
         heights = matrix[is_known] @ beta

@@ -29,8 +29,13 @@ def predict(
         _note_extrapolation(engine, model, source)
     if interval is None:
         return f"SELECT *, {macro}({ALIAS}) AS {identifier(name)} FROM {source} AS {ALIAS}"
+    return _with_interval(model, source, interval, added)
 
-    predicted, low, high = map(identifier, added)
+
+def _with_interval(model: Model, source: Source, interval: str, names: list[str]) -> str:
+    """Return the query, with these names for the prediction and the interval's two ends."""
+    predicted, low, high = map(identifier, names)
+    macro = model.macro(follows_refit=True)
     bounds, noise = _interval_sql(model)
     if interval == "confidence":  # it is about the mean, which has no noise
         noise = "0"

@@ -55,7 +55,7 @@ def measure_rows(engine: Engine, model: Model, function: str) -> RowMeasures:
     measures = _unmeasured(engine, model, source, fitted.training)
     for _, solution, dispersion in fitted.training.solutions:
         found = influence(solution, dispersion)
-        rows = found["row"]
+        rows = found["row"].astype(int, copy=False)
         measures.pearson[rows] = found["pearson"]
         measures.std_residual[rows] = found["std_residual"]
         measures.leverage[rows] = found["leverage"]

@@ -112,10 +112,8 @@ def _as_lists(matrices: list[Floats]) -> pa.Array:
     heights = [len(matrix) for matrix in matrices]
     lengths = np.repeat(widths, heights)
     offsets = np.append(0, np.cumsum(lengths)).astype(np.int64)
-    if len(matrices) == 1:  # it may be huge, so it is not copied
-        values = matrices[0].ravel()
-    else:
-        values = np.concatenate([matrix.ravel() for matrix in matrices])
+    pieces = [matrix.ravel() for matrix in matrices]
+    values = pieces[0] if len(pieces) == 1 else np.concatenate(pieces)  # a lone one may be huge, so it is not copied
     flat = pa.Array.from_buffers(pa.float64(), len(values), [None, pa.py_buffer(values)])
     list_type = pa.large_list(pa.float64())
     return pa.Array.from_buffers(list_type, len(lengths), [None, pa.py_buffer(offsets)], children=[flat])

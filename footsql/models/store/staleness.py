@@ -83,10 +83,7 @@ def _broken(saved: SavedVersion, error: Exception) -> Staleness:
 
 def _rehearse(saved: SavedVersion) -> None:
     """Meet a failing row on another connection, as here it would abort the transaction. There is no SAVEPOINT."""
-    engine = saved.engine
-    own = engine.connection
-    with own.cursor() as other:
-        engine.connection = other  # the same engine, so that its guard and a cancel still apply
+    with saved.engine.outside_transaction():
         try:
             _compare(saved, source_of(saved))
         except _QUERY_FAULTS as error:
