@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from footsql.errors import Error, ModelError, suggest
-from footsql.models.registry import BUILT_IN, MODEL_TYPES, TABLE_FUNCTIONS, ModelType, TableFunction
+from footsql.models.registry import BUILT_IN, MODEL_TYPES, ModelType, TableFunction, registered
 
 
-def _providers() -> Iterator[None]:
-    """Import one provider after another: the model types, the functions, then installed plug-ins."""
+def _import_providers() -> Iterator[None]:
+    """Import the model types, the functions and then each installed plug-in, with a pause after each."""
     for module in BUILT_IN:
         import_module(module)
         yield
-    from importlib.metadata import entry_points
+    from importlib.metadata import entry_points  # slow to import
 
     for entry in entry_points(group="footsql.plugins"):
         try:
@@ -23,14 +23,14 @@ def _providers() -> Iterator[None]:
 
 
 def find(name: str) -> ModelType | TableFunction | None:
-    for _ in _providers():
-        if found := MODEL_TYPES.get(name) or TABLE_FUNCTIONS.get(name):
+    for _ in _import_providers():
+        if found := registered(name):
             return found
     return None
 
 
 def load_all() -> None:
-    for _ in _providers():
+    for _ in _import_providers():
         pass
 
 

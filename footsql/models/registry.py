@@ -9,13 +9,14 @@ from footsql.errors import ModelError
 from footsql.models.abilities import ABILITIES, Ability
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Takes = Literal["matrix", "rows", "blocks"]
 
 
 @dataclass(frozen=True)
 class ModelType:
     name: str
     function: Callable[..., Any]
-    takes: Literal["matrix", "rows", "blocks"]
+    takes: Takes
     text_response: bool
     abilities: frozenset[Ability] | None  # None leaves it to what each Fit shows
 
@@ -32,13 +33,18 @@ MODEL_TYPES: dict[str, ModelType] = {}
 TABLE_FUNCTIONS: dict[str, TableFunction] = {}
 
 
+def registered(name: str) -> ModelType | TableFunction | None:
+    """What has this name so far. `discovery.find` also imports the modules that may register it."""
+    return MODEL_TYPES.get(name) or TABLE_FUNCTIONS.get(name)
+
+
 @overload
 def model_type(function: Function, /) -> Function: ...
 @overload
 def model_type(
     *,
     name: str | None = None,
-    takes: Literal["matrix", "rows", "blocks"] = "matrix",
+    takes: Takes = "matrix",
     text_response: bool = False,
     abilities: Collection[Ability] | None = None,
 ) -> Callable[[Function], Function]: ...
@@ -47,7 +53,7 @@ def model_type(
     /,
     *,
     name: str | None = None,
-    takes: Literal["matrix", "rows", "blocks"] = "matrix",
+    takes: Takes = "matrix",
     text_response: bool = False,
     abilities: Collection[Ability] | None = None,
 ) -> Any:
@@ -62,15 +68,11 @@ def model_type(
     The first two return a `Fit`. With `text_response`, a response of text arrives as a categorical Series.
     `abilities` says which functions its models get, and by default is whatever its Fit shows.
     """
-    declared = None if abilities is None else frozenset(abilities)
-    if declared and (unknown := declared - ABILITIES):
-        raise ModelError(f"There is no ability '{min(unknown)}'. They are {', '.join(sorted(ABILITIES))}.")
-    if declared and "influence" in declared and takes != "blocks":
-        raise ModelError("Only a type that runs on footsql's solver has the ability 'influence'. Leave it out.")
+    declared = _checked_abilities(abilities, takes)
 
     def register(function: Function) -> Function:
-        known = _claim(name or function.__name__, function)
-        MODEL_TYPES[known] = ModelType(known, function, takes, text_response, declared)
+        sql_name = _free_name(name or function.__name__, function)
+        MODEL_TYPES[sql_name] = ModelType(sql_name, function, takes, text_response, declared)
         return function
 
     return register(function) if function else register
@@ -89,20 +91,35 @@ def table_function(function: Any = None, /, *, name: str | None = None, in_views
     """
 
     def register(function: Function) -> Function:
-        known = _claim(name or function.__name__, function)
-        TABLE_FUNCTIONS[known] = TableFunction(known, function, in_views)
+        sql_name = _free_name(name or function.__name__, function)
+        TABLE_FUNCTIONS[sql_name] = TableFunction(sql_name, function, in_views)
         return function
 
     return register(function) if function else register
 
 
-def _claim(name: str, function: Callable[..., Any]) -> str:
+def _checked_abilities(abilities: Collection[Ability] | None, takes: Takes) -> frozenset[Ability] | None:
+    if abilities is None:
+        return None
+    declared = frozenset(abilities)
+    if unknown := declared - ABILITIES:
+        known = ", ".join(sorted(ABILITIES))
+        raise ModelError(f"There is no ability '{min(unknown)}'. They are {known}.")
+    if "influence" in declared and takes != "blocks":
+        raise ModelError("Only a type that runs on footsql's solver has the ability 'influence'. Leave it out.")
+    return declared
+
+
+def _free_name(name: str, function: Callable[..., Any]) -> str:
+    """The name in lower case. It is refused if another module has registered it."""
     name = name.lower()
     if not function.__module__.startswith("footsql."):
         for module in BUILT_IN:  # they are imported lazily, and must not be the ones to find their name taken
             import_module(module)
-    taken = MODEL_TYPES.get(name) or TABLE_FUNCTIONS.get(name)
-    # A notebook cell that is run again may replace its own function.
-    if taken and taken.function.__module__ != function.__module__:
-        raise ModelError(f"'{name}' is already registered by {taken.function.__module__}. Choose another name.")
+    taken = registered(name)
+    if taken is None:
+        return name
+    owner = taken.function.__module__
+    if owner != function.__module__:  # a notebook cell that is run again may replace its own function
+        raise ModelError(f"'{name}' is already registered by {owner}. Choose another name.")
     return name

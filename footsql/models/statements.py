@@ -1,6 +1,6 @@
 """Carries out CREATE, REFRESH and DROP MODEL, SHOW MODELS and DESCRIBE MODEL."""
 
-from contextlib import nullcontext
+from contextlib import ExitStack
 
 from footsql.engine import Engine
 from footsql.errors import ModelError
@@ -38,31 +38,41 @@ def carry_out(engine: Engine, statement: ModelStatement) -> str | None:
 
 
 def _create(engine: Engine, statement: CreateModel) -> None:
+    """Read the call, fit the model and save it. `fit_model` lists the steps of the fit."""
     name = statement.name
-    if not 0 < len(name) <= MAX_NAME_LENGTH or "@" in name:
-        raise ModelError(
-            f"A model's name has 1 to {MAX_NAME_LENGTH} characters, and no @, which marks a version.", about=name
-        )
-    recipe, _ = read_recipe(engine, find_type(statement.call.name), statement.call, with_source=False)
+    _check_name(name)
+    kind = find_type(statement.call.name)
+    recipe = read_recipe(engine, kind, statement.call)
+
     exists = find_model(engine, name) is not None
     if exists and not statement.replace:
         if statement.if_not_exists:
             return
-        raise ModelError(
-            f"Model '{name}' exists. Use CREATE OR REPLACE MODEL, or REFRESH MODEL to refit it.", about=name
-        )
-    fitted = fit_model(engine, recipe, engine.source(statement.query))
-    _save(engine, name, statement.query, None, fitted, may_break_users=exists)
+        fix = "Use CREATE OR REPLACE MODEL, or REFRESH MODEL to refit it."
+        raise ModelError(f"Model '{name}' exists. {fix}", about=name)
+
+    source = engine.source(statement.query)
+    fitted = fit_model(engine, recipe, source)
+    _save(engine, name, statement.query, fitted, author=None, may_break_users=exists)
+
+
+def _check_name(name: str) -> None:
+    if not 0 < len(name) <= MAX_NAME_LENGTH or "@" in name:
+        message = f"A model's name has 1 to {MAX_NAME_LENGTH} characters, and no @, which marks a version."
+        raise ModelError(message, about=name)
 
 
 def _refresh(engine: Engine, model: Model) -> None:
     fitted = fit_model(engine, model.recipe, model.source())
     reads_other_columns = fitted.design.spec.row_hash != model.row_hash  # as `y ~ .` does, when a column is added
-    _save(engine, model.name, model.query, model.author, fitted, may_break_users=reads_other_columns)
+    _save(engine, model.name, model.query, fitted, author=model.author, may_break_users=reads_other_columns)
 
 
-def _save(engine: Engine, name: str, query: str, author: str | None, fitted: Fitted, *, may_break_users: bool) -> None:
-    with engine.transaction(), users_kept_working(engine, name) if may_break_users else nullcontext():
+def _save(engine: Engine, name: str, query: str, fitted: Fitted, *, author: str | None, may_break_users: bool) -> None:
+    """The model's users are the views, macros and models that call it."""
+    with engine.transaction(), ExitStack() as checks:
+        if may_break_users:
+            checks.enter_context(users_kept_working(engine, name))
         store.save(engine, name, query, author, fitted)
     fitted.tell(engine)
 
@@ -75,9 +85,8 @@ def _whole_model(engine: Engine, name: str) -> Model:
 
 
 def _describe(engine: Engine, model: Model) -> str:
-    engine.note(
-        f"{model.name}, version {model.version}: {model.model_type}({literal(model.formula) if model.formula else ''})"
-    )
+    formula = literal(model.formula) if model.formula else ""
+    engine.note(f"{model.name}, version {model.version}: {model.model_type}({formula})")
     if staleness := model.staleness():
         engine.note(f"It is {staleness}.")
     return f"SELECT model, {COEFFICIENT_COLUMNS} FROM {model.stored('coefficients')} ORDER BY position"
@@ -97,7 +106,10 @@ def _staleness_by_model(engine: Engine) -> dict[str, Staleness | None]:
 
 def _show(engine: Engine) -> str:
     notes = list(engine.notes)
-    stale = [(name, each.status, each.reason) for name, each in _staleness_by_model(engine).items() if each]
+    stale = []
+    for name, staleness in _staleness_by_model(engine).items():
+        if staleness:
+            stale.append((name, staleness.status, staleness.reason))
     engine.notes[:] = notes  # less those of any functions in the models' queries
     return f"""
         SELECT model, version, model_type, trim(regexp_replace(formula, '\\s+', ' ', 'g')) AS formula, n,

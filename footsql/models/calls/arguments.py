@@ -1,14 +1,8 @@
-"""Matches the arguments of a call in SQL to a Python function's parameters, by their annotations."""
+"""Matches the arguments of a call in SQL to a Python function's parameters, and reads their values."""
 
-import datetime
-import inspect
-import math
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from decimal import Decimal
-from functools import cache
-from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin
+from collections.abc import Mapping
+from inspect import Parameter
+from typing import Any
 
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, suggest
@@ -17,96 +11,90 @@ from footsql.sql.calls import Argument, Call
 from footsql.sql.quoting import literal
 from footsql.sql.tokens import tokenize
 
-_WORDS = {str: "text in single quotes", int: "a whole number", float: "a number", bool: "true or false"}
-_WORDS |= {datetime.date: "a date", list: "a list", dict: "a struct, such as {'position': 'FW'}"}
-
-
-@cache
-def parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
-    """The function's parameters, with annotations in quotes resolved where they can be."""
-    found = dict(inspect.signature(function).parameters)
-    for name, parameter in found.items():
-        if isinstance(parameter.annotation, str):
-            with suppress(NameError):  # imported only for type checkers
-                found[name] = parameter.replace(annotation=eval(parameter.annotation, function.__globals__))
-    return found
+_CONSTANT_WORDS = ("TRUE", "FALSE", "NULL", "CURRENT_DATE")
+_QUERY_WORDS = ("SELECT", "FROM", "WITH", "VALUES")
 
 
 def constant(engine: Engine, argument: Argument) -> Any:
-    tokens = tokenize(argument.sql)
-    is_name = len(tokens) == 1 and tokens[0].is_name and tokens[0].word not in ("TRUE", "FALSE", "NULL", "CURRENT_DATE")
-    if is_name or (tokens[0].kind == "identifier" and any(token.text.startswith("~") for token in tokens)):
-        text = tokens[0].name if is_name else argument.sql
+    """The value of an argument that is a SQL expression."""
+    text = _text_without_quotes(argument)
+    if text is not None:
         raise ModelError(f"Put {argument.sql} in single quotes: {literal(text)}.", about=argument.sql)
-    return engine.query(f"SELECT {argument.sql}\n").fetchall()[0][0]
+    rows = engine.query(f"SELECT {argument.sql}\n").fetchall()  # the line break ends any comment
+    return rows[0][0]
+
+
+def _text_without_quotes(argument: Argument) -> str | None:
+    """The text that the user meant, if the argument is a bare name or a bare formula."""
+    tokens = tokenize(argument.sql)
+    first = tokens[0]
+    if len(tokens) == 1 and first.is_name and first.word not in _CONSTANT_WORDS:
+        return first.name
+    has_tilde = any(token.text.startswith("~") for token in tokens)
+    if first.kind == "identifier" and has_tilde:
+        return argument.sql
+    return None
 
 
 def source(engine: Engine, argument: Argument, call: Call) -> Source:
     """A table, a view, a table function or a bracketed query, under the WITH clauses that the call can see."""
     tokens = tokenize(argument.sql)
-    if tokens[0].word in ("SELECT", "FROM", "WITH", "VALUES"):
+    if tokens[0].word in _QUERY_WORDS:
         raise ModelError(f"Put the query in brackets: {call.name}(..., (SELECT ...)).", about=call.name)
-    is_query = tokens[0].text == "(" and closing(tokens, 0) == len(tokens) - 1
-    query = f"FROM {argument.sql}\n" if not is_query or len(tokens) > 3 else f"FROM {tokens[1].text}"
+    is_bracketed = tokens[0].text == "(" and closing(tokens, 0) == len(tokens) - 1
+    is_bracketed_name = is_bracketed and len(tokens) <= 3  # DuckDB does not take `FROM (shots)`
+    query = f"FROM {tokens[1].text}" if is_bracketed_name else f"FROM {argument.sql}\n"
     for scope in reversed(call.scopes):
         query = f"{scope}\nFROM ({query})"
     return engine.source(query)
 
 
-def match(
-    call: Call, wanted: Mapping[str, inspect.Parameter], more: str | None = None
-) -> tuple[dict[str, Argument], list[Argument]]:
-    """Give each argument its parameter. Those past the last go to `more`, if the function has a `*more`."""
-    positional = [name for name, each in wanted.items() if each.kind == each.POSITIONAL_OR_KEYWORD]
+def variadic_name(wanted: Mapping[str, Parameter]) -> str | None:
+    """The name of the function's `*args`, if it has one."""
+    for name, parameter in wanted.items():
+        if parameter.kind == Parameter.VAR_POSITIONAL:
+            return name
+    return None
+
+
+def match(call: Call, wanted: Mapping[str, Parameter]) -> tuple[dict[str, Argument], list[Argument]]:
+    """Return the arguments by their parameters' names, and those left over for the function's `*args`."""
+    variadic = variadic_name(wanted)
+    positional = [name for name in wanted if wanted[name].kind == Parameter.POSITIONAL_OR_KEYWORD]
+    name_at = dict(enumerate(positional))
+    fix = f"Write {_usage(call.name, wanted)}."
+
     matched: dict[str, Argument] = {}
     extra = []
-    for index, argument in enumerate(call.arguments):
-        name = argument.name or (positional[index] if index < len(positional) else None)
-        if name is None and more:
+    for position, argument in enumerate(call.arguments):
+        name = argument.name or name_at.get(position)
+        if name is None:
+            if not variadic:
+                raise ModelError(f"Too many arguments. {fix}", about=argument.sql)
             extra.append(argument)
-        elif name is None:
-            raise ModelError(f"Too many arguments. Write {usage(call.name, wanted)}.", about=argument.sql)
-        elif name not in wanted or name == more:
-            message = f"{call.name}() has no option '{name}'.{suggest(name, wanted)} Write {usage(call.name, wanted)}."
-            raise ModelError(message, about=name)
-        elif name in matched:
+            continue
+        if name not in wanted or name == variadic:
+            hint = suggest(name, wanted)
+            raise ModelError(f"{call.name}() has no option '{name}'.{hint} {fix}", about=name)
+        if name in matched:
             raise ModelError(f"{call.name}() was given '{name}' twice.", about=name)
-        else:
-            matched[name] = argument
+        matched[name] = argument
+
     for name, parameter in wanted.items():
-        if name not in matched and name != more and parameter.default is parameter.empty:
-            raise ModelError(f"{call.name}() needs its {name}. Write {usage(call.name, wanted)}.", about=call.name)
+        is_required = parameter.default is Parameter.empty and name != variadic
+        if is_required and name not in matched:
+            raise ModelError(f"{call.name}() needs its {name}. {fix}", about=call.name)
     return matched, extra
 
 
-def usage(name: str, wanted: Mapping[str, inspect.Parameter]) -> str:
-    def spelled(parameter: inspect.Parameter) -> str:
-        if parameter.kind == parameter.VAR_POSITIONAL:
-            return f"{parameter.name}..."
-        return parameter.name if parameter.kind != parameter.KEYWORD_ONLY else f"{parameter.name} := ..."
-
-    return f"{name}({', '.join(map(spelled, wanted.values()))})"
+def _usage(function: str, wanted: Mapping[str, Parameter]) -> str:
+    listed = ", ".join(map(_spelled, wanted.values()))
+    return f"{function}({listed})"
 
 
-def kinds(annotation: Any) -> Sequence[Any]:
-    return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else [annotation]
-
-
-def convert(value: Any, annotation: Any, name: str) -> Any:
-    """Check a SQL constant against a parameter's annotation."""
-    if isinstance(value, Decimal):
-        value = float(value)
-    for kind in kinds(annotation):
-        origin = get_origin(kind) or kind
-        if origin is list and value is not None:
-            item_kind = next(iter(get_args(kind)), Any)
-            return [convert(item, item_kind, name) for item in (value if isinstance(value, list) else [value])]
-        if origin is float and type(value) in (int, float) and math.isfinite(value):
-            return float(value)
-        if origin is datetime.date and isinstance(value, str | datetime.date):
-            with suppress(ValueError):
-                return datetime.datetime.fromisoformat(str(value)).date()
-        if origin not in (*_WORDS, NoneType) or (origin is not float and type(value) is origin):
-            return value
-    expected = " or ".join(_WORDS[get_origin(kind) or kind] for kind in kinds(annotation) if kind is not NoneType)
-    raise ModelError(f"{name} must be {expected}, not {'NULL' if value is None else repr(value)}.", about=name)
+def _spelled(parameter: Parameter) -> str:
+    if parameter.kind == Parameter.VAR_POSITIONAL:
+        return f"{parameter.name}..."
+    if parameter.kind == Parameter.KEYWORD_ONLY:
+        return f"{parameter.name} := ..."
+    return parameter.name

@@ -1,95 +1,140 @@
-"""Gives the values of a factor, a cluster or a group whole-number codes, a batch at a time."""
+"""Gives the values of a factor, a cluster or a group whole-number codes, a batch at a time.
+
+A *code* follows the order in which values first appear, as the levels cannot be sorted until every row is read. A
+*recoding* is an array that then turns each code into its level's number, or -1 if it is no level.
+"""
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import TypeVar, overload
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import DTypeLike, NDArray
 
 from footsql.engine import Engine
 from footsql.errors import ModelError
 from footsql.formula.variables import INTEGERS, NUMBERS, Variable
-from footsql.stats.arrays import Ints
+from footsql.stats.arrays import Floats, Ints
 from footsql.stats.stopping import checkpoint
 
+MISSING = -1  # the code of NULL
+SEPARATOR = "\0"  # between the labels of several variables that are coded as one
 _BYTES_A_CODE = 120
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 
-def to_numpy(array: pa.Array, dtype: Any) -> Any:
+@overload
+def to_numpy(array: pa.Array, dtype: type[Scalar]) -> NDArray[Scalar]: ...
+@overload
+def to_numpy(array: pa.Array, dtype: type[float]) -> Floats: ...
+def to_numpy(array: pa.Array, dtype: DTypeLike) -> NDArray[np.generic]:
     """A view of an Arrow array's values. Arrow's own `to_numpy` would import pandas, which takes 0.3 s."""
-    return np.frombuffer(array.buffers()[1] or b"", dtype, len(array), array.offset * np.dtype(dtype).itemsize)
+    values = array.buffers()[1] or b""
+    offset = array.offset * np.dtype(dtype).itemsize
+    return np.frombuffer(values, dtype, len(array), offset)
 
 
 def label_sql(variable: Variable, *, of_row: bool = False) -> str:
     """SQL for a level's label. As in R, the number 2.0 is level 2."""
     sql = variable.row_sql if of_row else variable.sql
     if variable.type_id in ("float", "double", "decimal"):
-        return f"regexp_replace(CAST(nullif({sql}::DOUBLE + 0, 'NaN') AS VARCHAR), '[.]0$', '')"
-    return (
-        f"CAST({sql}::INTEGER AS VARCHAR)"
-        if variable.type_id == "boolean" and not variable.is_factor
-        else f"CAST({sql} AS VARCHAR)"
-    )
+        number = f"nullif({sql}::DOUBLE + 0, 'NaN')"  # adding zero turns -0.0 into 0.0
+        return f"regexp_replace(CAST({number} AS VARCHAR), '[.]0$', '')"
+    if variable.type_id == "boolean" and not variable.is_factor:
+        return f"CAST({sql}::INTEGER AS VARCHAR)"
+    return f"CAST({sql} AS VARCHAR)"
 
 
 class Encoder:
-    """Codes follow the order of first appearance, and NULL is -1. Several variables are coded as one."""
+    """Codes the values of the expression `sql`. Several variables are coded as one."""
 
     def __init__(self, variables: Sequence[Variable]) -> None:
         self.variables = variables
-        self.codes: dict[Any, int] = {}
+        self.codes: dict[str | int, int] = {}
         self.size = 0  # bytes
-        is_integer = len(variables) == 1 and variables[0].type_id in INTEGERS  # quicker as they are
-        self.sql = variables[0].sql if is_integer else " || chr(0) || ".join(map(label_sql, variables))
+        if len(variables) == 1 and variables[0].type_id in INTEGERS:
+            self.sql = variables[0].sql  # integers are quicker as they are
+        else:
+            self.sql = " || chr(0) || ".join(map(label_sql, variables))
 
     def encode(self, array: pa.Array) -> Ints:
+        # Arrow codes the batch, so that Python need only look up its distinct values.
         encoded = array.dictionary_encode(null_encoding="encode")
-        codes, before = self.codes, len(self.codes)
-        known = [
-            -1 if value is None else codes.setdefault(value, len(codes)) for value in encoded.dictionary.to_pylist()
-        ]
-        label_size = encoded.dictionary.nbytes // max(1, len(known))
-        self.size += (len(codes) - before) * (_BYTES_A_CODE + 2 * label_size)
-        return np.array(known, np.int32)[to_numpy(encoded.indices, np.int32)]
+        distinct = encoded.dictionary.to_pylist()
+        codes = self.codes
+        count_before = len(codes)
+        distinct_codes = [MISSING if value is None else codes.setdefault(value, len(codes)) for value in distinct]
+
+        new_codes = len(codes) - count_before
+        label_size = encoded.dictionary.nbytes // max(1, len(distinct))
+        self.size += new_codes * (_BYTES_A_CODE + 2 * label_size)
+
+        indices = to_numpy(encoded.indices, np.int32)
+        return np.array(distinct_codes, np.int32)[indices]
 
     def sorted_levels(self, engine: Engine, codes: Ints) -> tuple[list[tuple[str, ...]], Ints]:
-        """The labels of these codes in sorted order, and for every code its place among them, or -1."""
+        """The labels of these codes in sorted order, and the recoding to that order."""
+        labels = self._labels(codes)
+        ranks = []
+        for variable, column in zip(self.variables, zip(*labels)):
+            ranks.append(_ranks(engine, variable, column))
+        checkpoint()
+        order = np.empty(0, int)
+        if labels:
+            order = np.lexsort(ranks[::-1])  # its last key counts most
+        recoding = np.full(len(self.codes) + 1, MISSING, np.int32)  # the extra entry is where MISSING points
+        recoding[codes[order]] = np.arange(len(order))
+        return [labels[index] for index in order], recoding
+
+    def recoding_to(self, labels: Sequence[str]) -> Ints:
+        """The recoding to levels that are already settled."""
+        level_of = {label: level for level, label in enumerate(labels)}
+        levels = [level_of.get(str(value), MISSING) for value in self.codes]
+        return np.array([*levels, MISSING])
+
+    def _labels(self, codes: Ints) -> list[tuple[str, ...]]:
+        """For each code, a label for each variable."""
         values = list(self.codes)
-        labels = [tuple(str(values[code]).split("\0")) for code in codes]
+        joined = (str(values[code]) for code in codes)
+        labels = [tuple(text.split(SEPARATOR)) for text in joined]
         checkpoint()
-        if any(len(label) != len(self.variables) for label in labels):
+        expected = len(self.variables)
+        if any(len(label) != expected for label in labels):
             raise ModelError(f"A value of {self.variables[0].label} holds a NUL character. Remove it in the query.")
-        ranks = [_ranks(engine, variable, column) for variable, column in zip(self.variables, zip(*labels))]
-        checkpoint()
-        order = np.lexsort(ranks[::-1]) if labels else np.empty(0, int)
-        places = np.full(len(values) + 1, -1, np.int32)  # the last entry serves code -1
-        places[codes[order]] = np.arange(len(order))
-        return [labels[index] for index in order], places
+        return labels
 
 
 def _ranks(engine: Engine, variable: Variable, labels: Sequence[str]) -> list[int]:
+    """Each label's rank in the order of the variable's own type."""
     distinct = list(set(labels))
-    if variable.type_id == "varchar" or variable.type_id in INTEGERS:
-        distinct.sort(key=str if variable.type_id == "varchar" else int)
+    if variable.type_id == "varchar":
+        distinct.sort()
+    elif variable.type_id in INTEGERS:
+        distinct.sort(key=int)
     else:  # an ENUM sorts as it was declared, like a factor in R
         query = f"SELECT label FROM unnest(?) t(label) ORDER BY CAST(label AS {variable.type})"
         distinct = [label for (label,) in engine.execute(query, [distinct])]
     checkpoint()
-    rank = {label: index for index, label in enumerate(distinct)}
-    return [rank[label] for label in labels]
+    rank_of = {label: rank for rank, label in enumerate(distinct)}
+    return [rank_of[label] for label in labels]
 
 
 def group_keys(variables: Sequence[Variable], groups: Sequence[Sequence[str]]) -> list[str | None]:
     """Each group as a JSON object in one fixed spelling: no spaces, and the columns in the order given."""
     if not variables:
         return [None]
-    text = json.JSONEncoder(ensure_ascii=False).encode
-    members = [(text(each.label), each.type_id in {*NUMBERS, "boolean"}) for each in variables]
+    quote = json.JSONEncoder(ensure_ascii=False).encode
+    names = [quote(variable.label) for variable in variables]
+    unquoted_types = {*NUMBERS, "boolean"}
 
-    def key(labels: Sequence[str]) -> str:
+    keys: list[str | None] = []
+    for labels in groups:
         checkpoint()
-        values = (label if bare and "inf" not in label else text(label) for (_, bare), label in zip(members, labels))
-        return "{" + ",".join(f"{name}:{value}" for (name, _), value in zip(members, values)) + "}"
-
-    return [key(labels) for labels in groups]
+        members = []
+        for variable, name, label in zip(variables, names, labels):
+            is_bare = variable.type_id in unquoted_types and "inf" not in label  # JSON has no infinity
+            value = label if is_bare else quote(label)
+            members.append(f"{name}:{value}")
+        keys.append("{" + ",".join(members) + "}")
+    return keys

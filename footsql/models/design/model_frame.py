@@ -1,15 +1,18 @@
-"""Reads a query once, so that every pass sees the same rows, and leaves out those that a fit cannot use."""
+"""The model frame, as R calls it: the values of a spec's variables, less the rows that a fit cannot use.
+
+The query is read once, so that every pass of the solver sees the same rows.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, counted
 from footsql.formula.variables import Variable
-from footsql.models.design.levels import Encoder, to_numpy
+from footsql.models.design.levels import MISSING, Encoder, to_numpy
 from footsql.models.design.spec import Spec
 from footsql.models.design.spool import Chunk, Spool
 from footsql.stats.arrays import Bools, Floats, Ints
@@ -17,12 +20,13 @@ from footsql.stats.memory import Claim
 
 BATCH_ROWS = 131_072
 _BATCH_VALUES = 2**23  # so a batch of many columns has fewer rows
-GROUP, POSITION = "group", "position"  # in a chunk: each row's group code, and its place in the query
+GROUP = "group"  # in a chunk, each row's group code
+POSITION = "position"  # in a chunk, each row's number in the query
 LARGEST = 1e150  # its square is still a number
 
 
 def key(variable: Variable) -> str:
-    """A variable's name in a chunk. Variables with the same values share one."""
+    """A variable's name in a chunk. Variables with the same values share one, and a number's is its SQL."""
     return f"factor {variable.sql}" if variable.is_factor else variable.value()
 
 
@@ -31,129 +35,221 @@ def fingerprint(rows: int, hash_sum: int) -> str:
 
 
 class ModelFrame:
-    """The values of a spec's variables. Factors are codes, in the order of their `encoders`."""
+    """It starts empty, and `read_frame` fills it. Numbers are floats, and factors are the codes of their `encoders`."""
 
-    def __init__(self, engine: Engine, source: Source, spec: Spec, *, numbered: bool = False) -> None:
+    def __init__(self, spec: Spec, *, numbered: bool) -> None:
         self.spec = spec
         self.spool = Spool()
-        self.encoders = {key(each): Encoder([each]) for each in spec.needed if each.is_factor}
         self.read = 0  # rows, before any are left out
+        self.rows = 0  # those that were kept
         self.ranges: dict[str, tuple[float, float]] = defaultdict(lambda: (np.inf, -np.inf))
-        self.reasons: Counter[str] = Counter()  # why rows were left out
-        # R works out poly() and ns() before it leaves rows out, so their values are kept from before.
-        self.basis_values: dict[str, list[tuple[Floats, Ints | None]]] = {
-            key(each): [] for each in spec.formula.variables if each.kind in ("poly", "ns")
-        }
-        self._needed = {key(each): each.label for each in spec.needed}
+        self.numbers = _number_keys(spec)
+        self.encoders = _encoders(spec)
+        # R works out poly() and ns() before it leaves rows out, so their values and groups are kept from before.
+        self.basis_values: dict[str, list[Floats]] = {}
+        for variable in spec.formula.variables:
+            if variable.kind in ("poly", "ns"):
+                self.basis_values[key(variable)] = []
+        self._group_codes: list[Ints] = []
+        self._needed = _needed_labels(spec)
+        self._dropped_by_reason: Counter[str] = Counter()
         self._numbered = numbered
         self._hash_sum = 0
         self._claim = Claim()
-        self._groups_read: list[Ints] = []
-        if spec.groups:
-            self.encoders[GROUP] = Encoder(spec.groups)
-            self._needed[GROUP] = " or ".join(each.label for each in spec.groups)
-        self._read(engine, source)
-        self.rows = sum(length for length, _ in self.spool.chunks)
-        self.fingerprint = fingerprint(self.read, self._hash_sum)
-        self._check_values()
+
+    @property
+    def fingerprint(self) -> str:
+        """It changes when the query's rows do."""
+        return fingerprint(self.read, self._hash_sum)
 
     def chunks(self) -> Iterator[Chunk]:
-        return (load() for _, load in self.spool.chunks)
+        for _, load in self.spool.chunks:
+            yield load()
+
+    def column(self, name: str) -> Ints:
+        """All of `GROUP` or `POSITION`, for the rows that were kept."""
+        return np.concatenate([chunk[name] for chunk in self.chunks()])
 
     def positions(self) -> Ints:
         """Where each row that was kept stands in the query, for a frame that is `numbered`."""
-        return np.concatenate([chunk[POSITION] for chunk in self.chunks()])
+        return self.column(POSITION)
 
-    def read_by_group(self) -> Ints:
-        """The rows read for each group code."""
-        codes = np.concatenate(self._groups_read) + 1
-        return np.bincount(codes, minlength=len(self.encoders[GROUP].codes) + 1)[1:]
+    def group_codes_read(self) -> Ints:
+        """The group code of every row, even of those that were left out."""
+        return np.concatenate(self._group_codes)
 
-    def refuse(self, variable: Variable, is_bad: Callable[[Any], Any], what: str, fix: str) -> None:
+    def refuse(self, variable: Variable, is_bad: Callable[[Floats], Bools], what: str, fix: str) -> None:
         """Stop if any row has a bad value."""
-        if count := sum(int(np.count_nonzero(is_bad(chunk[key(variable)]))) for chunk in self.chunks()):
-            raise ModelError(f"'{variable.label}' is {what} in {counted(count, 'row')}. {fix}", about=variable.label)
+        count = 0
+        for chunk in self.chunks():
+            values = chunk[key(variable)]
+            count += int(np.count_nonzero(is_bad(values)))
+        if count:
+            rows = counted(count, "row")
+            raise ModelError(f"'{variable.label}' is {what} in {rows}. {fix}", about=variable.label)
 
     def note(self) -> str | None:
         """What was left out, and why."""
         if self.rows == self.read:
             return None
-        reasons = [f"{reason} in {count:,}" for reason, count in self.reasons.items() if count]
-        return f"Dropped {counted(self.read - self.rows, 'row')} of {self.read:,}: {'; '.join(reasons)}."
+        dropped = counted(self.read - self.rows, "row")
+        reasons = [f"{reason} in {count:,}" for reason, count in self._dropped_by_reason.items() if count]
+        return f"Dropped {dropped} of {self.read:,}: {'; '.join(reasons)}."
 
-    def _read(self, engine: Engine, source: Source) -> None:
-        numbers = list(
-            dict.fromkeys(key(each) for each in [*self.spec.needed, *self.spec.ranged] if not each.is_factor)
-        )
-        selected = [f"coalesce({sql}, 'NaN')" for sql in numbers] + [each.sql for each in self.encoders.values()]
-        named = ", ".join(f'{sql} AS "footsql {index}"' for index, sql in enumerate([*selected, self.spec.row_hash]))
-        batch_rows = min(BATCH_ROWS, _BATCH_VALUES // max(1, len(selected)))
-        with engine.query(f"SELECT {named} FROM {source}").to_arrow_reader(batch_rows) as batches:
-            for batch in batches:
-                *arrays, hashes = batch.columns
-                chunk = {name: to_numpy(array, float) for name, array in zip(numbers, arrays)}
-                chunk |= {
-                    name: each.encode(array)
-                    for (name, each), array in zip(self.encoders.items(), arrays[len(numbers) :])
-                }
-                self._hash_sum += int(to_numpy(hashes, np.uint64).sum())
-                self._add(chunk, numbers, len(batch))
-                self._claim_memory(batch.nbytes)
-                engine.progress(f"Read {self.read:,} rows")
-
-    def _claim_memory(self, batch_size: int) -> None:
-        """Claim what is held so far, and room for the next batch."""
-        levels = sum(each.size for each in self.encoders.values())
-        kept_aside = self.read * (8 * len(self.basis_values) + 4 * bool(self.spec.groups))
-        rows = self.spool.size_in_memory + kept_aside + batch_size
-        cause = f"The first {counted(self.read, 'row')} take that much: use fewer rows or columns"
-        if levels > rows:
-            widest = max(self.encoders, key=lambda name: self.encoders[name].size)
-            cause = f"'{self._needed[widest]}' has {len(self.encoders[widest].codes):,} values or more: use fewer"
-        self._claim.add(max(0, rows + levels - self._claim.size), cause)
-
-    def _add(self, chunk: Chunk, numbers: list[str], length: int) -> None:
+    def add(self, batch: pa.RecordBatch) -> None:
+        """Take in more rows. The batch's columns are the `numbers`, then the `encoders`' values, then the row hash."""
+        *arrays, hashes = batch.columns
+        length = len(batch)
+        chunk = self._decode(arrays)
         if self._numbered:
             chunk[POSITION] = np.arange(self.read, self.read + length)
         self.read += length
+        self._hash_sum += int(to_numpy(hashes, np.uint64).sum())
+        self._keep_aside(chunk)
+
+        # One pass finds both a column's gaps and the low end of its range, as the minimum is NaN if any value is.
+        minima = {name: values.min() for name, values in chunk.items()}
+        is_usable = self._usable_rows(chunk, minima)
+        if is_usable is not None:
+            chunk = {name: values[is_usable] for name, values in chunk.items()}
+            length = int(is_usable.sum())
+            minima = {}
+        if length:
+            self._widen_ranges(chunk, minima)
+            self._store(chunk, length)
+        self._claim_memory(batch.nbytes)
+
+    def _decode(self, arrays: list[pa.Array]) -> Chunk:
+        chunk: Chunk = {}
+        for name, array in zip([*self.numbers, *self.encoders], arrays):
+            if name in self.encoders:
+                chunk[name] = self.encoders[name].encode(array)
+            else:
+                chunk[name] = to_numpy(array, float)
+        return chunk
+
+    def _keep_aside(self, chunk: Chunk) -> None:
+        """Keep what is needed even of the rows that will be left out."""
         if GROUP in chunk:
-            self._groups_read.append(chunk[GROUP])
+            self._group_codes.append(chunk[GROUP])
         for name, kept in self.basis_values.items():
-            kept.append((chunk[name], chunk.get(GROUP)))
-        lowest = {name: values.min() for name, values in chunk.items()}  # NaN if any value is
-        if (keep := self._complete(chunk, lowest)) is not None:
-            chunk, length, lowest = {name: values[keep] for name, values in chunk.items()}, int(keep.sum()), {}
-        for name in numbers if length else ():
-            low, high = lowest.get(name, np.nan), chunk[name].max()
-            if np.isnan(low):
-                low, high = np.fmin.reduce(chunk[name]), np.fmax.reduce(chunk[name])
-            self.ranges[name] = (float(np.fmin(self.ranges[name][0], low)), float(np.fmax(self.ranges[name][1], high)))
-        chunk = {name: values for name, values in chunk.items() if name in self._needed or name == POSITION}
-        self.spool.add(chunk, length, in_memory=GROUP in chunk)
+            kept.append(chunk[name])
 
-    def _complete(self, chunk: Chunk, lowest: dict[str, Any]) -> Bools | None:
-        """Which rows can be used, or None if all can."""
-        gaps = {
-            f"{label} is missing": chunk[name] < 0 if name in self.encoders else np.isnan(chunk[name])
-            for name, label in self._needed.items()
-            if (lowest[name] < 0 if name in self.encoders else np.isnan(lowest[name]))
-        }
-        if self.spec.weights and (zero := chunk[key(self.spec.weights)] == 0).any():
-            gaps["the weight is zero"] = zero
-        keep = None
-        for reason, is_gap in gaps.items():  # a row counts under its first reason, so the counts add up
-            self.reasons[reason] += int(np.count_nonzero(is_gap if keep is None else is_gap & keep))
-            keep = ~is_gap if keep is None else keep & ~is_gap
-        return keep
+    def _usable_rows(self, chunk: Chunk, minima: dict[str, float]) -> Bools | None:
+        """Which rows can be used, or None if all can. A row counts under its first reason, so the counts add up."""
+        is_usable = None
+        for reason, is_gap in self._gaps(chunk, minima).items():
+            if is_usable is None:
+                is_usable = np.ones(len(is_gap), bool)
+            self._dropped_by_reason[reason] += int(np.count_nonzero(is_gap & is_usable))
+            is_usable &= ~is_gap
+        return is_usable
 
-    def _check_values(self) -> None:
-        for variable in self.spec.needed:
-            if self.rows and not variable.is_factor and max(map(abs, self.ranges[key(variable)])) > LARGEST:
-                self.refuse(variable, np.isinf, "infinite", "Leave those rows out with WHERE, or change the term.")
-                self.refuse(variable, lambda values: np.abs(values) > LARGEST, "too large to square", "Rescale it.")
-        if self.spec.weights and self.ranges[key(self.spec.weights)][0] < 0:
-            self.refuse(self.spec.weights, lambda values: values < 0, "negative", "A weight must be zero or more.")
+    def _gaps(self, chunk: Chunk, minima: dict[str, float]) -> dict[str, Bools]:
+        """Each reason to leave rows out of this chunk, with the rows that it applies to."""
+        gaps = {}
+        for name, label in self._needed.items():
+            reason = f"{label} is missing"
+            if name in self.encoders:
+                if minima[name] == MISSING:
+                    gaps[reason] = chunk[name] == MISSING
+            elif np.isnan(minima[name]):
+                gaps[reason] = np.isnan(chunk[name])
+        if self.spec.weights:
+            is_zero = chunk[key(self.spec.weights)] == 0
+            if is_zero.any():
+                gaps["the weight is zero"] = is_zero
+        return gaps
+
+    def _widen_ranges(self, chunk: Chunk, minima: dict[str, float]) -> None:
+        for name in self.numbers:
+            values = chunk[name]
+            low = minima.get(name, np.nan)
+            if np.isnan(low):  # these skip NaN, but are slower
+                low = np.fmin.reduce(values)
+                high = np.fmax.reduce(values)
+            else:
+                high = values.max()
+            old_low, old_high = self.ranges[name]
+            self.ranges[name] = (float(np.fmin(old_low, low)), float(np.fmax(old_high, high)))
+
+    def _store(self, chunk: Chunk, length: int) -> None:
+        wanted = {*self._needed, POSITION}  # the other columns were read only for their ranges
+        chunk = {name: values for name, values in chunk.items() if name in wanted}
+        self.spool.add(chunk, length, in_memory=GROUP in chunk)  # grouped rows are sorted, which happens in memory
+        self.rows += length
+
+    def _claim_memory(self, batch_size: int) -> None:
+        """Claim what is held so far, and room for the next batch."""
+        aside_a_row = 8 * len(self.basis_values)
+        if self.spec.groups:
+            aside_a_row += 4
+        for_rows = self.spool.size_in_memory + self.read * aside_a_row + batch_size
+        for_levels = sum(encoder.size for encoder in self.encoders.values())
+        if for_levels > for_rows:
+            largest = max(self.encoders, key=lambda name: self.encoders[name].size)
+            count = len(self.encoders[largest].codes)
+            cause = f"'{self._needed[largest]}' has {count:,} values or more: use fewer"
+        else:
+            cause = f"The first {counted(self.read, 'row')} take that much: use fewer rows or columns"
+        shortfall = for_rows + for_levels - self._claim.size
+        self._claim.add(max(0, shortfall), cause)
 
 
 def read_frame(engine: Engine, source: Source, spec: Spec, *, numbered: bool = False) -> ModelFrame:
-    return ModelFrame(engine, source, spec, numbered=numbered)
+    """With `numbered`, the frame keeps each row's position in the source."""
+    frame = ModelFrame(spec, numbered=numbered)
+    values = [f"coalesce({sql}, 'NaN')" for sql in frame.numbers]
+    values += [encoder.sql for encoder in frame.encoders.values()]
+    batch_rows = min(BATCH_ROWS, _BATCH_VALUES // max(1, len(values)))
+
+    numbered_sql = enumerate([*values, spec.row_hash])
+    columns = ", ".join(f'{sql} AS "footsql {number}"' for number, sql in numbered_sql)
+    rows = engine.query(f"SELECT {columns} FROM {source}")
+    with rows.to_arrow_reader(batch_rows) as batches:
+        for batch in batches:
+            frame.add(batch)
+            engine.progress(f"Read {frame.read:,} rows")
+    _check_values(frame)
+    return frame
+
+
+def _check_values(frame: ModelFrame) -> None:
+    """The ranges show whether there is a bad value. Only then is a pass spent on counting them."""
+    if not frame.rows:
+        return
+    for variable in frame.spec.needed:
+        if variable.is_factor:
+            continue
+        low, high = frame.ranges[key(variable)]
+        if max(abs(low), abs(high)) > LARGEST:
+            frame.refuse(variable, np.isinf, "infinite", "Leave those rows out with WHERE, or change the term.")
+            frame.refuse(variable, lambda values: np.abs(values) > LARGEST, "too large to square", "Rescale it.")
+    if weights := frame.spec.weights:
+        low, _ = frame.ranges[key(weights)]
+        if low < 0:
+            frame.refuse(weights, lambda values: values < 0, "negative", "A weight must be zero or more.")
+
+
+def _number_keys(spec: Spec) -> list[str]:
+    variables = [*spec.needed, *spec.ranged]
+    keys = [key(variable) for variable in variables if not variable.is_factor]
+    return list(dict.fromkeys(keys))
+
+
+def _encoders(spec: Spec) -> dict[str, Encoder]:
+    encoders = {}
+    for variable in spec.needed:
+        if variable.is_factor:
+            encoders[key(variable)] = Encoder([variable])
+    if spec.groups:
+        encoders[GROUP] = Encoder(spec.groups)
+    return encoders
+
+
+def _needed_labels(spec: Spec) -> dict[str, str]:
+    """The columns of a chunk in which a gap drops the row, with the names by which the user knows them."""
+    labels = {key(variable): variable.label for variable in spec.needed}
+    if spec.groups:
+        labels[GROUP] = " or ".join(group.label for group in spec.groups)
+    return labels

@@ -1,10 +1,12 @@
-"""Arithmetic that writes SQL."""
+"""Arithmetic and comparisons that write SQL rather than compute."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from footsql.formula.variables import Variable
 from footsql.sql.quoting import literal
+
+_LONGEST_FLAT_SUM = 32
 
 
 @dataclass(frozen=True)
@@ -16,37 +18,48 @@ class Sql:
     def __str__(self) -> str:
         return self.text
 
-    def _with(self, operator: str, other: Any) -> "Sql":
-        return Sql(f"({self} {operator} {other if isinstance(other, Sql) else literal(other)})")
+    def _apply(self, operator: str, other: "Sql | float") -> "Sql":
+        operand = other if isinstance(other, Sql) else literal(other)
+        return Sql(f"({self} {operator} {operand})")
 
-    def __add__(self, other: Any) -> "Sql":
-        return self._with("+", other)
+    def __add__(self, other: "Sql | float") -> "Sql":
+        return self._apply("+", other)
 
-    def __sub__(self, other: Any) -> "Sql":
-        return self._with("-", other)
+    def __sub__(self, other: "Sql | float") -> "Sql":
+        return self._apply("-", other)
 
-    def __mul__(self, other: Any) -> "Sql":
-        return self._with("*", other)
+    def __mul__(self, other: "Sql | float") -> "Sql":
+        return self._apply("*", other)
 
-    def __truediv__(self, other: Any) -> "Sql":
-        return self._with("/", other)
+    def __truediv__(self, other: "Sql | float") -> "Sql":
+        return self._apply("/", other)
 
-    def __pow__(self, other: int) -> "Sql":
-        return self if other == 1 else self._with("^", other)
+    def __pow__(self, power: int) -> "Sql":
+        if power == 1:
+            return self
+        return self._apply("^", power)
 
-    def clip(self, low: Any, high: Any) -> "Sql":
+    def clip(self, low: "Sql | float | None", high: "Sql | float | None") -> "Sql":
         if low is None:  # least() would skip a NULL, and a missing value must stay missing
-            return self - Sql(f"greatest({self} - {high}, 0)")
-        return Sql(f"greatest({self}, {low})" if high is None else f"least(greatest({self}, {low}), {high})")
+            excess = Sql(f"greatest({self} - {high}, 0)")
+            return self - excess
+        floored = Sql(f"greatest({self}, {low})")
+        if high is None:
+            return floored
+        return Sql(f"least({floored}, {high})")
 
 
-def total(parts: list[Any]) -> str:
+def total(parts: Sequence[Sql | str]) -> str:
     """A sum, in balanced brackets when it is long, as DuckDB limits the depth of an expression."""
-    if len(parts) > 32:
-        parts = [total(parts[: len(parts) // 2]), total(parts[len(parts) // 2 :])]
-    return "(" + " + ".join(map(str, parts or [literal(0.0)])) + ")"
+    if not parts:
+        parts = [literal(0.0)]
+    elif len(parts) > _LONGEST_FLAT_SUM:
+        middle = len(parts) // 2
+        parts = [total(parts[:middle]), total(parts[middle:])]
+    return "(" + " + ".join(map(str, parts)) + ")"
 
 
 def equals(variable: Variable, label: str) -> str:
     """SQL for whether the row has this level."""
-    return f"{variable.value(of_row=True)} = {variable.level(literal(label))}"
+    level = variable.level(literal(label))
+    return f"{variable.value(of_row=True)} = {level}"

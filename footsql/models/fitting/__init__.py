@@ -1,1 +1,1 @@
-"""Runs a model type on a design, and collects what it gives back. Nothing is saved here."""
+"""Runs a model type on a design, and collects what it gives back. Start at `steps`. Nothing is saved here."""

@@ -1,9 +1,11 @@
-"""Writes a fitted model as SQL on a row `r`: its prediction, and the variances behind its intervals."""
+"""Writes a fitted model as SQL on a row `r`: its prediction, and the variances behind its intervals.
 
-from collections.abc import Callable, Iterator
+With x the row of the model matrix and b the coefficients, the linear predictor is eta = x'b + offset, and the
+prediction is the inverse link of eta. The intervals are those of R's `predict.lm`, on the scale of the link.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,132 +14,193 @@ from footsql.formula.terms import Term
 from footsql.models.design.column_sql import numeric_columns
 from footsql.models.design.design import Factors
 from footsql.models.design.sql_arithmetic import Sql, equals, total
+from footsql.models.fitting.estimates import Estimates
 from footsql.models.fitting.states import VarianceState
-from footsql.models.store.lookups import Lookups
+from footsql.models.store.lookups import Lookups, TableMaker
 from footsql.sql.quoting import literal
 from footsql.stats.arrays import Floats, Ints
 
-if TYPE_CHECKING:
-    from footsql.models.fitting.estimates import Estimates
-
 INVERSE_LINKS = {"identity": "{}", "logit": "1 / (1 + exp(-{}))", "log": "exp({})"}
+_READABLE_LINKS = {"identity": "{}", "logit": "logit(P({}))", "log": "log(mean({}))"}
+_MOST_READABLE_TERMS = 40
 _MOST_INLINE_COLUMNS = 16  # the variance has a term for each pair
+_NO_COEFFICIENT = -1
 
 
 @dataclass(frozen=True)
-class Slot:
-    """One product in the equation: a coefficient that depends on the row's cell, times its numeric part."""
+class Summand:
+    """One product in eta: a coefficient that depends on the row's group and levels, times a number from the row.
+
+    So a factor is one summand however many levels it has, and `poly(x, 3)` is three.
+    """
 
     term: Term
     factors: Factors
-    positions: Ints  # for each cell, its coefficient's place among all the estimates; -1 for none
-    part: Sql | None
+    positions: Ints  # for each cell of the factors, its coefficient's index in `Estimates.values`
+    number: Sql | None  # None for a term with no numeric variable
+
+
+def _as_subquery(query: str) -> str:
+    return f"({query})"
 
 
 class Equation:
-    """`place` is given the query of a table of coefficients, and returns SQL that names it."""
+    """By default its lookup tables last for the statement. To save a model, give a `make_table` that stores them."""
 
-    def __init__(self, engine: Engine, estimates: "Estimates", place: Callable[[str], str] = "({})".format) -> None:
-        self.estimates, self.design, self.fits = estimates, estimates.design, estimates.fits
-        fitted = np.array([fit is not None for fit in self.fits])
-        self.lookups = partial(Lookups, engine, self.design, fitted, place)
+    def __init__(self, engine: Engine, estimates: Estimates, make_table: TableMaker = _as_subquery) -> None:
+        self.estimates = estimates
+        self.design = estimates.design
+        self.fits = estimates.fits
         self.inverse_link = INVERSE_LINKS.get(estimates.first.link or "", "")
+        self._engine = engine
+        self._make_table = make_table
+        self._is_fitted = np.array([fit is not None for fit in self.fits])
 
     @property
     def is_linear(self) -> bool:
         """Whether the model is the formula's equation on the scale of its link."""
-        return bool(self.inverse_link and self.design.spec.formula.terms) and self.estimates.first.sql is None
+        if self.estimates.first.sql is not None:
+            return False
+        return bool(self.inverse_link and self.design.spec.formula.terms)
+
+    def lookups(self) -> Lookups:
+        """Start an expression."""
+        return Lookups(self._engine, self.design, self._is_fitted, self._make_table)
 
     def prediction(self) -> str | None:
-        if self.is_linear:
-            lookups = self.lookups()
-            return lookups.scalar(self.inverse_link.format(self._eta(lookups)))
-        groups, first = self.design.spec.groups, self.estimates.first
-        if not groups or first.sql is None:
-            return first.sql
-        cases = [
-            f"WHEN {' AND '.join(map(equals, groups, labels))} THEN {fit.sql}\n"
-            for labels, fit in zip(self.design.groups, self.fits)
-            if fit and fit.sql
-        ]
-        return f"CASE {' '.join(cases)} END"
+        if not self.is_linear:
+            return self._sql_of_the_type()
+        lookups = self.lookups()
+        eta = self._eta(lookups)
+        return lookups.scalar(self.inverse_link.format(eta))
 
     def bounds(self, confidence: float, stored: str) -> str | None:
-        """A struct of `low` and `high`, given the row's own variance as `noise`. `stored` has the coefficient rows."""
+        """A struct of `low` and `high`: the inverse link of eta ± t sqrt(var(eta) + noise).
+
+        The SQL reads `noise`, the row's own variance, which is zero for a confidence interval. `stored` names the
+        model's coefficient rows.
+        """
         from scipy.special import stdtrit
 
         if not self.is_linear or self.estimates.first.covariance_root is None:
             return None
         lookups = self.lookups()
         df = np.array([fit.df if fit else np.nan for fit in self.fits])
-        scale = lookups.value((), stdtrit(df, (1 + confidence) / 2))
-        centre = lookups.scalar(f"{{'eta': {self._eta(lookups)}, 'scale': {scale}}}")
-        low, high = (self.inverse_link.format(f"(b.centre.eta {sign} b.centre.scale * b.error)") for sign in "-+")
-        parts = f"{{'centre': {centre}, 'error': sqrt({self._variance(stored)} + noise)}}"
+        t_quantile = lookups.by_group(stdtrit(df, (1 + confidence) / 2))
+        eta = self._eta(lookups)
+        centre = lookups.scalar(f"{{'eta': {eta}, 'scale': {t_quantile}}}")
+        error = f"sqrt({self._variance_of_eta(stored)} + noise)"
+
+        # The lambda gives both a name, so that they are written and computed once for the two ends.
+        low = self.inverse_link.format("(b.centre.eta - b.centre.scale * b.error)")
+        high = self.inverse_link.format("(b.centre.eta + b.centre.scale * b.error)")
+        parts = f"{{'centre': {centre}, 'error': {error}}}"
         return f"list_transform([{parts}], lambda b: {{'low': {low}, 'high': {high}}})[1]"
 
     def noise(self) -> str | None:
-        """The variance of one new response about its prediction, for the normal family."""
-        if not self.is_linear or self.estimates.first.link != "identity" or "sigma" not in self.estimates.first.metrics:
+        """The variance of one new response about its prediction, for the normal family: sigma² / weight."""
+        first = self.estimates.first
+        has_normal_errors = first.link == "identity" and "sigma" in first.metrics
+        if not (self.is_linear and has_normal_errors):
             return None
         lookups = self.lookups()
-        variance = lookups.value(
-            (), np.array([fit.metrics.get("sigma", np.nan) if fit else 0 for fit in self.fits]) ** 2
-        )
+        sigmas = np.array([fit.metrics.get("sigma", np.nan) if fit else 0 for fit in self.fits])
+        variance = lookups.by_group(sigmas**2)
         if weights := self.design.spec.weights:
             return lookups.scalar(f"{variance} / nullif({weights.value(of_row=True)}, 'NaN')")
-        states = [VarianceState.from_json(fit.state) if fit else None for fit in self.fits]
-        if not any(states):
-            return lookups.scalar(str(variance))
-        eta = total(self.products(lookups, np.concatenate([state.coefficients for state in states if state])))
-        is_log = lookups.value((), np.array([state is not None and state.is_log for state in states], float))
-        return lookups.scalar(f"{variance} * CASE WHEN {is_log} = 1 THEN exp({eta}) WHEN {eta} > 0 THEN {eta} END")
+        if relative_variance := self._modelled_variance(lookups):
+            return lookups.scalar(f"{variance} * {relative_variance}")
+        return lookups.scalar(str(variance))
 
-    def summands(self, lookups: Lookups) -> Iterator[Slot]:
+    def summands(self, lookups: Lookups) -> Iterator[Summand]:
         design = self.design
-        numbers = numeric_columns(design, lambda values: lookups.value((), values))
-        for term, starts in zip(design.spec.formula.terms, design.starts):
-            factors = design.spec.formula.factors(term)
+        formula = design.spec.formula
+        columns = numeric_columns(design, lookups.by_group)
+        for term, term_starts in zip(formula.terms, design.starts):
+            factors = formula.factors(term)
             groups, *levels = design.cells[factors].T
-            cell = design.cell_offset(term, groups, dict(zip(factors, levels)))
-            first = self.estimates.starts[groups] + starts[groups] + cell
-            for offset, part in design.slots(term, groups, numbers):
-                yield Slot(term, factors, np.where((cell < 0) | ~lookups.fitted[groups], -1, first + offset), part)
+            cell_offsets = design.cell_offset(term, groups, dict(zip(factors, levels)))
+            cell_starts = self.estimates.starts[groups] + term_starts[groups] + cell_offsets
+            has_coefficient = (cell_offsets >= 0) & self._is_fitted[groups]
+            for offset, number in design.numeric_products(term, groups, columns):
+                positions = np.where(has_coefficient, cell_starts + offset, _NO_COEFFICIENT)
+                yield Summand(term, factors, positions, number)
 
-    def products(self, lookups: Lookups, values: Floats, slots: list[Slot] | None = None) -> list[Sql]:
-        """Each slot's product. A collinear term counts as zero, and a reference level too."""
-        padded = np.append(np.nan_to_num(values), 0.0)
-        coefficients = [
-            (slot, lookups.value(slot.factors, padded[slot.positions])) for slot in slots or self.summands(lookups)
-        ]
-        return [coefficient if slot.part is None else coefficient * slot.part for slot, coefficient in coefficients]
+    def products(self, lookups: Lookups, values: Floats, summands: Sequence[Summand] | None = None) -> list[Sql]:
+        """SQL for each summand, with `values` as the coefficients. A collinear column counts as zero."""
+        coefficients = np.append(np.nan_to_num(values), 0.0)  # _NO_COEFFICIENT points to the added zero
+        products = []
+        for summand in summands or self.summands(lookups):
+            product = lookups.value(summand.factors, coefficients[summand.positions])
+            if summand.number is not None:
+                product *= summand.number
+            products.append(product)
+        return products
+
+    def _sql_of_the_type(self) -> str | None:
+        """The SQL that the type wrote itself, chosen by the row's group."""
+        variables = self.design.spec.groups
+        first_sql = self.estimates.first.sql
+        if not variables or first_sql is None:
+            return first_sql
+        cases = []
+        for labels, fit in zip(self.design.groups, self.fits):
+            if fit and fit.sql:
+                in_group = " AND ".join(map(equals, variables, labels))
+                cases.append(f"WHEN {in_group} THEN {fit.sql}\n")  # the line break ends any comment
+        return f"CASE {' '.join(cases)} END"
 
     def _eta(self, lookups: Lookups) -> str:
         formula = self.design.spec.formula
-        offsets = [Sql(offset.value(of_row=True)) for offset in formula.offsets]
-        parts = self.products(lookups, self.estimates.values) + offsets
-        numbers = [each.value(of_row=True) for each in [*formula.variables, *formula.offsets] if each.may_be_nan]
+        parts = self.products(lookups, self.estimates.values)
+        parts += [Sql(offset.value(of_row=True)) for offset in formula.offsets]
+        inputs = [*formula.variables, *formula.offsets]
+        numbers = [variable.value(of_row=True) for variable in inputs if variable.may_be_nan]
         if numbers:  # a NaN is missing too, and as a prediction it would sort above every number
             parts.append(Sql(f"CASE WHEN NOT isnan({total(numbers)}) THEN 0 END"))
         return total(parts)
 
-    def _variance(self, stored: str) -> str:
-        """The squared length of the row's columns times the root of the covariance."""
+    def _modelled_variance(self, lookups: Lookups) -> str | None:
+        """The inverse of the row's weight, where `wls` estimated the weights. It is NULL if it is not positive."""
+        states = [VarianceState.from_json(fit.state) if fit else None for fit in self.fits]
+        if not any(states):
+            return None
+        coefficients = np.concatenate([state.coefficients for state in states if state])
+        eta = total(self.products(lookups, coefficients))
+        log_flags = [state is not None and state.is_log for state in states]
+        is_log = lookups.by_group(np.array(log_flags, float))
+        return f"CASE WHEN {is_log} = 1 THEN exp({eta}) WHEN {eta} > 0 THEN {eta} END"
+
+    def _variance_of_eta(self, stored: str) -> str:
+        """x'Vx, as the sum of squares of x'L, where V = L L' is the covariance. So it is never negative."""
         lookups = self.lookups()
-        slots = list(self.summands(lookups))
+        summands = list(self.summands(lookups))
         root = self.estimates.first.covariance_root
-        if not self.design.spec.groups and len(root) <= _MOST_INLINE_COLUMNS and not self.design.constants:
-            if not np.isfinite(root).all():
-                return "NULL::DOUBLE"
-            return lookups.scalar(
-                total([f"pow({total(self.products(lookups, column, slots))}, 2)" for column in root.T])
-            )
-        positions = ", ".join(str(lookups.value(slot.factors, slot.positions + 1)) for slot in slots)
-        parts = ", ".join(str(slot.part or literal(1.0)) for slot in slots)
-        return f"""(
+        is_small = len(root) <= _MOST_INLINE_COLUMNS
+        if self.design.spec.groups or self.design.constants or not is_small:
+            return _variance_from_table(lookups, summands, stored)
+        if not np.isfinite(root).all():
+            return "NULL::DOUBLE"
+        squares = []
+        for column in root.T:
+            projection = total(self.products(lookups, column, summands))
+            squares.append(f"pow({projection}, 2)")
+        return lookups.scalar(total(squares))
+
+
+def _variance_from_table(lookups: Lookups, summands: Sequence[Summand], stored: str) -> str:
+    """Join the row's nonzero columns to their rows of L, which are stored beside the coefficients."""
+    positions = []
+    numbers = []
+    for summand in summands:
+        position = lookups.value(summand.factors, summand.positions + 1)  # the stored ones count from 1
+        positions.append(str(position))
+        numbers.append(str(summand.number or literal(1.0)))
+    row = lookups.select(f"unnest([{', '.join(positions)}]) AS position, unnest([{', '.join(numbers)}]) AS x")
+    return f"""(
             SELECT sum(z * z) FROM (
                 SELECT sum(x * root) AS z
-                FROM ({lookups.select(f"unnest([{positions}]) AS position, unnest([{parts}]) AS x")})
+                FROM ({row})
                 JOIN (
                     SELECT position, unnest(covariance_root) AS root, generate_subscripts(covariance_root, 1) AS j
                     FROM {stored}
@@ -146,19 +209,33 @@ class Equation:
             ))"""
 
 
-def readable(estimates: "Estimates") -> str | None:
-    """The equation as a coach would read it, to four digits."""
-    fit, formula, most = estimates.first, estimates.design.spec.formula, 40
-    if estimates.design.spec.groups:
+def readable(estimates: Estimates) -> str | None:
+    """The equation as a coach would read it, to four digits. A grouped model has none."""
+    spec = estimates.design.spec
+    if spec.groups:
         return None
-    if fit.equation or fit.sql or not fit.link or not formula.response:
+    fit = estimates.first
+    response = spec.formula.response
+    if fit.equation or fit.sql or not fit.link or not response:
         return fit.equation
-    left = {"identity": "{}", "logit": "logit(P({}))", "log": "log(mean({}))"}[fit.link].format(formula.response.label)
-    terms = [
-        f"{'-' if value < 0 else '+'} {abs(value):.4g}" + ("" if name == "(Intercept)" else f" * {name}")
-        for name, value in fit.coefficients.items()
-        if not np.isnan(value)
-    ]
-    terms = [*terms[:most], f"+ ... ({len(terms) - most:,} more)"] if len(terms) > most else terms
-    right = " ".join(terms + [f"+ {offset.label}" for offset in formula.offsets])
-    return f"{left} = {'-' + right[2:] if right.startswith('-') else right[2:]}"
+
+    terms = []
+    for name, value in fit.coefficients.items():
+        if not np.isnan(value):
+            terms.append(_readable_term(name, value))
+    unshown = len(terms) - _MOST_READABLE_TERMS
+    if unshown > 0:
+        terms[_MOST_READABLE_TERMS:] = [f"+ ... ({unshown:,} more)"]
+    terms += [f"+ {offset.label}" for offset in spec.formula.offsets]
+
+    left = _READABLE_LINKS[fit.link].format(response.label)
+    right = " ".join(terms)
+    if right.startswith("- "):
+        right = "-" + right.removeprefix("- ")
+    return f"{left} = {right.removeprefix('+ ')}"
+
+
+def _readable_term(name: str, value: float) -> str:
+    sign = "-" if value < 0 else "+"
+    coefficient = f"{sign} {abs(value):.4g}"
+    return coefficient if name == "(Intercept)" else f"{coefficient} * {name}"
