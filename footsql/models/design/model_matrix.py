@@ -5,17 +5,14 @@ Every array here is (groups, rows), so that many small groups are built at once.
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from footsql.formula.terms import Term
 from footsql.models.design.design import Design, basis_of
-from footsql.stats.arrays import Bools, Floats, Ints
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from footsql.stats.arrays import Bools, Floats, Ints, Sparse
 
 SPARSE_FROM = 30  # a term with more cells than this gets no dense dummy columns
 
@@ -49,7 +46,7 @@ class Layout:
         """Repeat each term's value for each of its columns."""
         return np.repeat(by_term, self._term_widths)
 
-    def build(self, values: Values, groups: Ints, shape: tuple[int, ...]) -> tuple[list[Floats], "csr_array | None"]:
+    def build(self, values: Values, groups: Ints, shape: tuple[int, ...]) -> tuple[list[Floats], Sparse | None]:
         """Return the dense columns and, if any term is sparse, a matrix of the sparse ones."""
         numbers = self._numeric_columns(values, groups)
         dense: list[Floats] = []
@@ -133,7 +130,7 @@ def _interact(dummy: Bools, product: Floats | None) -> Floats:
     return dummy * product
 
 
-def _sparse_matrix(entries: list[SparseEntry], width: int) -> "csr_array":
+def _sparse_matrix(entries: list[SparseEntry], width: int) -> Sparse:
     """(rows, width). Sparse terms are built for one group at a time, and every row has as many entries."""
     from scipy.sparse import csr_array
 

@@ -19,7 +19,7 @@ from footsql.models.design.spool import Chunk
 from footsql.models.fitting import blocking
 from footsql.stats.arrays import Floats, Ints
 from footsql.stats.blocks import Block, Data
-from footsql.stats.solver import Solution
+from footsql.stats.solution import Solution
 from footsql.stats.stopping import checkpoint
 
 
