@@ -1,39 +1,41 @@
-"""The way that calls and results cross between a command and the server."""
+"""The messages that cross between a command and the server. `calls.py` lists what they may ask for.
 
-import io
+Both ends run as the same user and share a secret key, so the messages are pickled.
+"""
+
 import pickle
-from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
-import duckdb
-from duckdb.sqltypes import DuckDBPyType
-
-INTERRUPT = b"interrupt"
+INTERRUPT = b"interrupt"  # sent bare, while a call is running
+CONNECTION = 0  # the number of the command's own connection
 
 
-class _Pickler(pickle.Pickler):
-    refer: Callable[[Any], Any]
+class Handle(NamedTuple):
+    """Stands for a DuckDB object, which stays in the server."""
 
-    def persistent_id(self, item: Any) -> Any:
-        return ("type", str(item)) if isinstance(item, DuckDBPyType) else self.refer(item)
-
-
-class _Unpickler(pickle.Unpickler):
-    resolve: Callable[[int], Any]
-
-    def persistent_load(self, reference: Any) -> Any:
-        return duckdb.sqltype(reference[1]) if isinstance(reference, tuple) else self.resolve(reference)
+    kind: Literal["connection", "relation", "reader"]
+    number: int
 
 
-def pack(message: Any, refer: Callable[[Any], Any]) -> bytes:
-    """Pickle a message. An object for which `refer` gives a reference stays where it is."""
-    pickler = _Pickler(buffer := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
-    pickler.refer = refer
-    pickler.dump(message)
-    return buffer.getvalue()
+class Request(NamedTuple):
+    call: str
+    target: Handle
+    arguments: tuple[object, ...]
+    released: list[int]  # the numbers of objects that the command no longer holds
 
 
-def unpack(data: bytes, resolve: Callable[[int], Any]) -> Any:
-    unpickler = _Unpickler(io.BytesIO(data))
-    unpickler.resolve = resolve
-    return unpickler.load()
+class Reply(NamedTuple):
+    value: Any = None
+    error: Exception | None = None
+
+
+def pack(message: Request | Reply) -> bytes:
+    return pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+
+
+def unpack_request(data: bytes) -> Request:
+    return Request(*pickle.loads(data))
+
+
+def unpack_reply(data: bytes) -> Reply:
+    return Reply(*pickle.loads(data))

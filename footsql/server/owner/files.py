@@ -5,19 +5,22 @@ The command opens the files itself, in a DuckDB of its own, and only rows cross 
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 import duckdb
+from duckdb.sqltypes import DuckDBPyType
 
 from footsql.server.words import Words
 from footsql.sql.calls import read_call, table_calls
 from footsql.sql.destinations import destinations
+from footsql.sql.parameters import Parameters
 from footsql.sql.quoting import identifier
 from footsql.sql.statements import Statement
 from footsql.sql.tokens import Edit, Token, splice, tokenize
 
 _READER = re.compile(r"read_\w+|parquet_\w+|glob|sniff_csv")
-_FILE = re.compile(r"""['"](?:.*[/\\])?(.*?)\.(csv|tsv|parquet|json|jsonl|ndjson)(\.gz|\.zst)?['"]""", re.IGNORECASE)
+_FILE = re.compile(
+    r"""['"](?:.*[/\\])?(?P<stem>.*?)\.(csv|tsv|parquet|json|jsonl|ndjson)(\.gz|\.zst)?['"]""", re.IGNORECASE
+)
 _LOST_IN_ARROW = ("time with time zone", "bit", "uhugeint", "bignum")
 _NEEDS_THE_FILE = (
     "Permission Error: while the server runs, files can be read in FROM and by COPY, but not by ATTACH, EXPORT, "
@@ -26,62 +29,95 @@ _NEEDS_THE_FILE = (
 
 
 class LocalFiles:
+    """Runs a statement in the server, after doing whatever part of it touches a file in the `local` DuckDB."""
+
     def __init__(
-        self, local: duckdb.DuckDBPyConnection, remote_sql: Callable[..., Any], register: Callable[[str, Any], None]
+        self,
+        local: duckdb.DuckDBPyConnection,
+        remote_sql: Callable[[str, Parameters], duckdb.DuckDBPyRelation],
+        register: Callable[[str, object], None],
     ) -> None:
         self._local = local
         self._remote_sql = remote_sql
         self._register = register
         self._names: dict[str, str] = {}
 
-    def sql(self, text: str, params: Any = None) -> Any:
-        tokens = tokenize(text)
-        words = [token.word for token in tokens[:5]]
-        if words[:1] in (["DESCRIBE"], ["SUMMARIZE"]) and len(words) == 2 and _FILE.fullmatch(tokens[1].text):
-            return self.sql(f"{words[0]} FROM {tokens[1].text}")
+    def sql(self, text: str, params: Parameters = None) -> duckdb.DuckDBPyRelation:
         try:
-            if words[:1] == ["COPY"] and words[1:3] != ["FROM", "DATABASE"]:
-                return self._copy(Words(Statement(text, text, 0)))
-            if any(destinations(tokens)):  # the server would look for the path from its own working folder
-                raise duckdb.PermissionException
-            # A view would be left pointing at rows that last only as long as this command.
-            if not (words[:1] == ["CREATE"] and {"VIEW", "MACRO", "FUNCTION"} & set(words)):
-                text = splice(text, self._read_files(text, tokens))
-            return self._remote_sql(text, params=params)
+            return self._route(text, params)
         except duckdb.PermissionException as error:
             raise duckdb.PermissionException(_NEEDS_THE_FILE) from error
 
+    def _route(self, text: str, params: Parameters) -> duckdb.DuckDBPyRelation:
+        tokens = tokenize(text)
+        opening = [token.word for token in tokens[:5]]
+        match opening:
+            case ["DESCRIBE" | "SUMMARIZE" as verb, _] if _FILE.fullmatch(tokens[1].text):
+                return self._route(f"{verb} FROM {tokens[1].text}", None)
+            case ["COPY", *rest] if rest[:2] != ["FROM", "DATABASE"]:
+                return self._copy(text)
+            case _ if any(destinations(tokens)):  # the server would look for the path from its own working folder
+                raise duckdb.PermissionException
+            case ["CREATE", *rest] if {"VIEW", "MACRO", "FUNCTION"}.intersection(rest):
+                # A view would be left pointing at rows that last only as long as this command.
+                return self._remote_sql(text, params)
+            case _:
+                edits = self._read_files(text, tokens)
+                return self._remote_sql(splice(text, edits), params)
+
     def _read_files(self, text: str, tokens: Sequence[Token]) -> Iterator[Edit]:
+        """Send the rows of each file that the statement reads, and put their name in the file's place."""
         tokens = [piece for token in tokens for piece in _as_call(token)]
-        end = 0
-        for name, at, _ in table_calls(text, tokens):
-            if _READER.fullmatch(name) and tokens[at].start >= end:
-                call = read_call(text, tokens, at)[0]
-                source, end = text[call.start : call.end], call.end
+        end_of_last = 0
+        for name, index, _ in table_calls(text, tokens):
+            is_inner = tokens[index].start < end_of_last
+            if is_inner or not _READER.fullmatch(name):
+                continue
+            call, _ = read_call(text, tokens, index)
+            end_of_last = call.end
+            source = text[call.start : call.end]
+            replacement = self._send(source)
+            if not call.has_alias:
                 file = _FILE.fullmatch(source)
-                alias = "" if call.has_alias else f" AS {identifier(file[1] if file else name)}"
-                yield Edit(call.start, call.end, self._send(source) + alias)
+                alias = file["stem"] if file else name  # as DuckDB would name it
+                replacement += f" AS {identifier(alias)}"
+            yield Edit(call.start, call.end, replacement)
 
     def _send(self, source: str) -> str:
         """Return the name under which the server has the rows of a local table or file."""
         name = self._names.setdefault(source, f"footsql_file_{len(self._names) + 1}")
-        self._register(name, self._local.sql(f"FROM {source}").to_arrow_table())
+        rows = self._local.sql(f"FROM {source}").to_arrow_table()
+        self._register(name, rows)
         return name
 
-    def _copy(self, words: Words) -> Any:
+    def _copy(self, text: str) -> duckdb.DuckDBPyRelation:
         """Run COPY against a local table that has the types of the server's."""
+        words = Words(Statement(text, text, 0))
         words.take("COPY")
         table, query = words.copy_source()
-        target = words.statement(words.rest).text
+        direction_and_file = words.statement(words.rest).text
         source = self.sql(query.text)
-        columns = list(enumerate(zip(source.columns, source.types), 1))
-        sent = ", ".join(f"#{n}{'::VARCHAR' * (kind.id in _LOST_IN_ARROW)} AS c{n}" for n, (_, kind) in columns)
-        restored = ", ".join(f"c{n}::{kind} AS {identifier(name)}" for n, (name, kind) in columns)
         is_export = words.take("TO")
-        self._local.register("fetched", (source if is_export else source.limit(0)).project(sent).to_arrow_table())
-        self._local.execute(f"CREATE OR REPLACE TABLE copied AS SELECT {restored} FROM fetched").fetchall()
-        result = self._local.sql(f"COPY copied {target}")
-        return result if is_export else self._remote_sql(f"INSERT INTO {table} BY NAME FROM {self._send('copied')}")
+        self._fetch_as_copied(source if is_export else source.limit(0))
+        result = self._local.sql(f"COPY copied {direction_and_file}")
+        if is_export:
+            return result
+        return self._remote_sql(f"INSERT INTO {table} BY NAME FROM {self._send('copied')}", None)
+
+    def _fetch_as_copied(self, source: duckdb.DuckDBPyRelation) -> None:
+        """Make the local table `copied`, with the rows, names and types of a relation in the server."""
+        sent, restored = [], []
+        for position, (name, kind) in enumerate(zip(source.columns, source.types), 1):
+            sent.append(f"{_for_arrow(position, kind)} AS c{position}")
+            restored.append(f"c{position}::{kind} AS {identifier(name)}")
+        rows = source.select(", ".join(sent)).to_arrow_table()
+        self._local.register("fetched", rows)
+        self._local.execute(f"CREATE OR REPLACE TABLE copied AS SELECT {', '.join(restored)} FROM fetched").fetchall()
+
+
+def _for_arrow(position: int, kind: DuckDBPyType) -> str:
+    """Return SQL for a column, as text if Arrow would change its values."""
+    return f"#{position}::VARCHAR" if kind.id in _LOST_IN_ARROW else f"#{position}"
 
 
 def _as_call(token: Token) -> list[Token]:
@@ -89,4 +125,6 @@ def _as_call(token: Token) -> list[Token]:
     if not _FILE.fullmatch(token.text):
         return [token]
     name = Token("identifier", "read_file", token.start)
-    return [name, Token("operator", "(", token.start), Token("operator", ")", token.end - 1)]
+    opening = Token("operator", "(", token.start)
+    closing = Token("operator", ")", token.end - 1)
+    return [name, opening, closing]

@@ -3,27 +3,44 @@
 import json
 import os
 from pathlib import Path
+from typing import NamedTuple
+
+# Raise this when the messages or the calls change, as a server may still be running when footsql is upgraded.
+CHANNEL_VERSION = 2
+
+
+class Notice(NamedTuple):
+    address: str
+    key: bytes
+    version: int
 
 
 def notice_path(database: str) -> Path:
-    return Path(f"{Path(database).expanduser().resolve()}.server")
+    file = Path(database).expanduser().resolve()
+    return Path(f"{file}.server")
 
 
 def write_notice(database: str, address: str, key: bytes) -> None:
     """Leave the channel's address and key where only this user can read them."""
     path = notice_path(database)
     path.unlink(missing_ok=True)
-    with os.fdopen(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600), "w", encoding="utf-8") as file:
-        json.dump({"address": address, "key": key.hex()}, file)
+    descriptor = os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600)
+    with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+        json.dump({"address": address, "key": key.hex(), "version": CHANNEL_VERSION}, file)
 
 
-def read_notice(database: str) -> tuple[str, bytes] | None:
+def read_notice(database: str) -> Notice | None:
+    """Return the notice, or None if there is none that this user wrote."""
     try:
         with notice_path(database).open(encoding="utf-8") as file:
-            # Replies are unpickled, so another user's file must never be followed.
-            if hasattr(os, "getuid") and os.fstat(file.fileno()).st_uid != os.getuid():
+            if _is_another_users(file.fileno()):  # replies are unpickled, so such a file must never be followed
                 return None
-            notice = json.load(file)
-        return notice["address"], bytes.fromhex(notice["key"])
+            fields = json.load(file)
+        key = bytes.fromhex(fields["key"])
+        return Notice(fields["address"], key, fields.get("version", 1))
     except (OSError, ValueError, LookupError):
         return None
+
+
+def _is_another_users(descriptor: int) -> bool:
+    return hasattr(os, "getuid") and os.fstat(descriptor).st_uid != os.getuid()

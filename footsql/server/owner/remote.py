@@ -1,130 +1,179 @@
-"""A command's end of the channel: stand-ins for the server's DuckDB connection and its results."""
+"""Stand-ins, in a command's process, for the server's DuckDB connection and its results.
 
-import threading
-from contextlib import suppress
-from functools import partial
+They have only those of DuckDB's methods that footsql uses. To use another, add it here and in `calls.py`.
+"""
+
 from multiprocessing import AuthenticationError
-from multiprocessing.connection import Client
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import duckdb
+from duckdb.sqltypes import DuckDBPyType
 
 from footsql.database import Database
-from footsql.server.owner.channel import INTERRUPT, pack, unpack
+from footsql.engine.connection import Rows
+from footsql.errors import DatabaseError
+from footsql.server.owner.caller import Caller
+from footsql.server.owner.channel import CONNECTION, Handle
 from footsql.server.owner.files import LocalFiles
-from footsql.server.owner.notice import read_notice
+from footsql.server.owner.notice import CHANNEL_VERSION, Notice, read_notice
+from footsql.sql.parameters import Parameters
 
-_STOPPED = "The server stopped while this command was running. What it had not finished was undone: run it again."
-_methods: set[str] = set()  # those seen so far, which saves asking again
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+    import pyarrow as pa
+
+_LOCAL_SETTINGS: dict[str, Any] = {"python_enable_replacements": False, "autoinstall_known_extensions": False}
 
 
 def connect_through_server(path: str) -> Database | None:
     """Return the database by way of its server, or None if no server of this user's is running."""
-    if notice := read_notice(path):
-        with suppress(OSError, EOFError, AuthenticationError):  # a server that was killed leaves its notice behind
-            return Database(cast(duckdb.DuckDBPyConnection, RemoteConnection(*notice)), path)
-    return None
+    notice = read_notice(path)
+    if notice is None:
+        return None
+    try:
+        connection = RemoteConnection(notice)
+    except (OSError, EOFError, AuthenticationError):  # a server that was killed leaves its notice behind
+        return None
+    if notice.version != CHANNEL_VERSION:
+        connection.close()
+        raise DatabaseError(f"{path} is being served by another version of footsql. Restart the server, and try again.")
+    return Database(cast(duckdb.DuckDBPyConnection, connection), path)
 
 
 class _Remote:
-    """An object in the server. Its attributes are fetched, and its methods are called there."""
+    """An object in the server."""
 
-    def __init__(self, connection: "RemoteConnection", number: int) -> None:
-        self._connection = connection
-        self._number = number
+    def __init__(self, caller: Caller, handle: Handle) -> None:
+        self._caller = caller
+        self.handle = handle
 
-    def __getattr__(self, name: str) -> Any:
-        if name not in _methods:
-            is_method, value = self._connection.request(self, name, None)
-            if not is_method:
-                return value
-            _methods.add(name)
-        return partial(self._call, name)
+    def _call(self, name: str, *arguments: object) -> Any:
+        return self._caller.call(self.handle, name, *arguments)
 
-    def _call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
-        return self._connection.request(self, name, args, kwargs)
 
-    def __iter__(self) -> Any:
-        return self._call("__iter__")
+class _RemoteResult(_Remote):
+    """An object that the server keeps only for as long as its stand-in lasts."""
 
-    def __next__(self) -> Any:
+    def __del__(self) -> None:
+        self._caller.release(self.handle)
+
+
+class RemoteReader(_RemoteResult):
+    """Stands in for an Arrow `RecordBatchReader`."""
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> "pa.RecordBatch":
         return self._call("__next__")
 
-    def __enter__(self) -> Any:
+    def close(self) -> None:
+        self._call("close")
+
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._call("close")
+        self.close()
+
+
+class RemoteRelation(_RemoteResult):
+    """Stands in for a `DuckDBPyRelation`."""
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self._call("columns"))
+
+    @property
+    def types(self) -> list[DuckDBPyType]:
+        return [duckdb.sqltype(name) for name in self._call("types")]
+
+    def sql_query(self) -> str:
+        return str(self._call("sql_query"))
+
+    def select(self, values: str) -> "RemoteRelation":
+        return RemoteRelation(self._caller, self._call("select", values))
+
+    def limit(self, rows: int) -> "RemoteRelation":
+        return RemoteRelation(self._caller, self._call("limit", rows))
+
+    def materialize(self) -> "RemoteRelation":
+        return RemoteRelation(self._caller, self._call("materialize"))
+
+    def fetchall(self) -> Rows:
+        rows: Rows = self._call("fetchall")
+        return rows
+
+    def fetchnumpy(self) -> dict[str, "np.ndarray"]:
+        return dict(self._call("fetchnumpy"))
+
+    def df(self) -> "pd.DataFrame":
+        frame: pd.DataFrame = self._call("df")
+        return frame
+
+    def to_arrow_table(self) -> "pa.Table":
+        return self._call("to_arrow_table")
+
+    def to_arrow_reader(self, batch_size: int) -> RemoteReader:
+        return RemoteReader(self._caller, self._call("to_arrow_reader", batch_size))
 
     def __str__(self) -> str:
         return str(self._call("__str__"))
 
-    def __del__(self) -> None:
-        if self._number:
-            self._connection.released.append(self._number)
-
 
 class RemoteConnection(_Remote):
-    def __init__(self, address: str, key: bytes) -> None:
-        super().__init__(self, 0)
-        self._notice = address, key
-        self._calling, self._sending = threading.Lock(), threading.Lock()
-        self.released: list[int] = []
-        self._local = duckdb.connect(
-            config={"python_enable_replacements": False, "autoinstall_known_extensions": False}
-        )
-        self._files = LocalFiles(self._local, partial(self._call, "sql"), partial(self._call, "register"))
-        self._pipe = Client(address, authkey=key)
+    """Stands in for a `DuckDBPyConnection`. Parsing, and reading or writing files, are done in this process."""
 
-    def sql(self, query: str, params: Any = None) -> Any:
+    def __init__(self, notice: Notice) -> None:
+        super().__init__(Caller(notice), Handle("connection", CONNECTION))
+        self._notice = notice
+        self._local = duckdb.connect(config=_LOCAL_SETTINGS)
+        self._files = LocalFiles(self._local, self._sql_in_server, self.register)
+
+    def sql(self, query: str, params: Parameters = None) -> duckdb.DuckDBPyRelation:
         return self._files.sql(query, params)
 
-    def extract_statements(self, query: str) -> Any:
+    def _sql_in_server(self, query: str, params: Parameters) -> duckdb.DuckDBPyRelation:
+        relation = RemoteRelation(self._caller, self._call("sql", query, params))
+        return cast(duckdb.DuckDBPyRelation, relation)
+
+    def execute(self, query: str, params: Parameters = None) -> Self:
+        self._call("execute", query, params)
+        return self
+
+    def fetchall(self) -> Rows:
+        rows: Rows = self._call("fetchall")
+        return rows
+
+    def fetchmany(self, size: int) -> Rows:
+        rows: Rows = self._call("fetchmany", size)
+        return rows
+
+    def abort(self) -> None:
+        self._call("abort")
+
+    def register(self, name: str, data: object) -> None:
+        self._call("register", name, data.handle if isinstance(data, _Remote) else data)
+
+    def unregister(self, name: str) -> None:
+        self._call("unregister", name)
+
+    def extract_statements(self, query: str) -> list[duckdb.Statement]:
         return self._local.extract_statements(query)
 
     def cursor(self) -> "RemoteConnection":
-        return RemoteConnection(*self._notice)
+        return RemoteConnection(self._notice)
 
     def interrupt(self) -> None:
-        with suppress(OSError), self._sending:
-            self._pipe.send_bytes(INTERRUPT)
+        self._caller.interrupt()
 
     def close(self) -> None:
-        self._pipe.close()
+        self._caller.close()
         self._local.close()
 
-    def request(self, target: _Remote, name: str, args: Any, kwargs: dict[str, Any] | None = None) -> Any:
-        """Call a method, or with `args` None ask for an attribute."""
-        with self._calling:
-            released = [self.released.pop() for _ in range(len(self.released))]
-            message = pack((released, target, name, args, kwargs or {}), _number)
-            try:
-                with self._sending:
-                    self._pipe.send_bytes(message)
-                was_interrupted = self._wait()
-                reply = self._pipe.recv_bytes()
-            except (OSError, EOFError):
-                raise duckdb.ConnectionException(_STOPPED) from None
-            except BaseException:  # half a message cannot be taken back, so leave, and the server rolls back
-                self._pipe.close()
-                raise
-        value, error = unpack(reply, lambda number: _Remote(self, number) if number else self)
-        if was_interrupted:
-            raise KeyboardInterrupt
-        if error:
-            raise error
-        return value
+    def __enter__(self) -> Self:
+        return self
 
-    def _wait(self) -> bool:
-        """Wait for the reply, passing Ctrl-C on to the server. Return whether it was pressed."""
-        try:
-            self._pipe.poll(None)
-        except KeyboardInterrupt:
-            while not self._pipe.poll(0.05):
-                self.interrupt()
-            return True
-        return False
-
-
-def _number(item: Any) -> int | None:
-    return item._number if isinstance(item, _Remote) else None
+    def __exit__(self, *_: object) -> None:
+        self.close()
