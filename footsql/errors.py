@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import SupportsInt
 
+# How many characters of a line an error quotes: in all, and before the place at fault.
+_SHOWN, _SHOWN_BEFORE = 110, 70
+
 
 class Error(Exception):
     """The base of all footsql errors.
@@ -22,11 +25,18 @@ class Error(Exception):
     def __str__(self) -> str:
         if self.script is None or self.offset is None:
             return self.message
-        start = self.script.rfind("\n", 0, self.offset) + 1
-        number, column = self.script.count("\n", 0, start) + 1, self.offset - start
-        skipped = max(0, column - 70)
-        shown = self.script[start + skipped : start + skipped + 110].split("\n")[0].replace("\t", " ")
-        return f"{self.message}\nAt line {number}, column {column + 1}:\n  {shown}\n  {' ' * (column - skipped)}^"
+        return f"{self.message}\n{_point_at(self.script, self.offset)}"
+
+
+def _point_at(script: str, offset: int) -> str:
+    """Quote the line that holds the offset, with a caret under the place. A long line is cut at both ends."""
+    lines_before = script[:offset].split("\n")
+    column = len(lines_before[-1])
+    indent = min(column, _SHOWN_BEFORE)
+    start = offset - indent
+    shown, _, _ = script[start : start + _SHOWN].partition("\n")
+    shown = shown.replace("\t", " ")
+    return f"At line {len(lines_before)}, column {column + 1}:\n  {shown}\n  {' ' * indent}^"
 
 
 class SQLError(Error):
@@ -74,5 +84,7 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 def counted(count: SupportsInt, noun: str) -> str:
     """Return '1 row' or '1,200 rows'."""
-    plural = noun + ("es" if noun.endswith(("ch", "s")) else "s")
-    return f"{int(count):,} {noun if int(count) == 1 else plural}"
+    if int(count) == 1:
+        return f"1 {noun}"
+    ending = "es" if noun.endswith(("ch", "s")) else "s"
+    return f"{int(count):,} {noun}{ending}"

@@ -6,4 +6,5 @@ from pathlib import Path
 def bundled(folder: str) -> Path:
     """Return `migrations` or `data`: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent
-    return package / folder if (package / folder).is_dir() else package.parent / folder
+    inside = package / folder
+    return inside if inside.is_dir() else package.parent / folder

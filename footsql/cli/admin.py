@@ -12,7 +12,10 @@ from footsql.errors import Error
 def migrate() -> None:
     """Upgrade the database to this version's format. Opening it does so too."""
     with open_database() as db:
-        say([f"Applied {name}." for name in db.migrated] or [f"{db.path} is up to date."])
+        if db.migrated:
+            say(f"Applied {name}." for name in db.migrated)
+        else:
+            say([f"{db.path} is up to date."])
 
 
 @click.command()

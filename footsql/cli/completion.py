@@ -1,9 +1,10 @@
 """What Tab offers in the shell: tables, columns, models, functions and keywords."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from typing import NamedTuple
 
 import duckdb
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
@@ -25,6 +26,16 @@ _COLUMNS = """
     SELECT table_name, column_name FROM duckdb_columns()
     WHERE NOT internal AND schema_name = 'main' ORDER BY table_name, column_index"""
 _FUNCTIONS = "SELECT DISTINCT function_name FROM duckdb_functions() WHERE schema_name = 'main' ORDER BY 1"
+_OUR_KEYWORDS = ("model", "models", "refresh")
+
+
+class _Candidate(NamedTuple):
+    name: str
+    kind: str  # shown beside the name
+
+
+def _of_kind(kind: str, names: Iterable[str]) -> list[_Candidate]:
+    return [_Candidate(name, kind) for name in names]
 
 
 class SQLCompleter(Completer):
@@ -34,44 +45,57 @@ class SQLCompleter(Completer):
         self._engine = db.engine
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
-        before = document.text_before_cursor
-        word = _WORD.findall(before)[0]
-        before, offered = before.removesuffix(word), set()
+        word = _WORD.findall(document.text_before_cursor)[0]
+        before = document.text_before_cursor.removesuffix(word)
+        offered = set()
         with suppress(duckdb.Error, Error):  # an aborted transaction cannot read the catalogue
             for name, kind in self._candidates(before, document.text):
-                if name.lower().startswith(word.lower()) and name.lower() not in offered:
-                    offered.add(name.lower())
-                    is_bare = kind in ("keyword", "function") or before.endswith(("'", '"')) or self._is_plain(name)
-                    text = name if is_bare else identifier(name)
-                    yield Completion(text, -len(word), display=printable(name), display_meta=printable(kind))
+                lowered = name.lower()
+                if lowered in offered or not lowered.startswith(word.lower()):
+                    continue
+                offered.add(lowered)
+                text = identifier(name) if self._needs_quotes(name, kind, before) else name
+                yield Completion(text, -len(word), display=printable(name), display_meta=printable(kind))
 
-    def _candidates(self, before: str, text: str) -> Iterator[tuple[str, str]]:
-        """Names and their kinds, the likeliest first."""
+    def _candidates(self, before: str, text: str) -> Iterator[_Candidate]:
+        """Yield what could follow `before`, the likeliest first."""
         load_all()
         if _BEFORE_A_TYPE.search(before):
-            yield from ((name, "model type") for name in MODEL_TYPES)
+            yield from _of_kind("model type", MODEL_TYPES)
             return
-        models = [(name, "model") for name in model_names(self._engine)]
-        tables = [(name, "table") for name in self._tables]
-        ours = [(name, "function") for name in sorted([*TABLE_FUNCTIONS, *MODEL_TYPES])]
-        words = set(re.findall(r"\w+", text.lower()))
-        named = [table for table in self._tables if table.lower() in words]
-        columns = [
-            (name, table if named else "column") for table in named or self._tables for name in self._tables[table]
-        ]
+        models = _of_kind("model", model_names(self._engine))
+        tables = _of_kind("table", self._tables)
+        our_functions = _of_kind("function", sorted([*TABLE_FUNCTIONS, *MODEL_TYPES]))
+        columns = self._columns(text)
         if _BEFORE_A_MODEL.search(before):
-            yield from models + columns * before.endswith("'")  # a quote may also open a formula
+            yield from models
+            if before.endswith("'"):  # a quote may also open a formula
+                yield from columns
         elif _BEFORE_A_TABLE.search(before):
-            yield from tables + ours
+            yield from tables + our_functions
         elif before.endswith("."):
             yield from columns
         else:
-            yield from columns + tables + ours + models
-            yield from ((word.upper(), "keyword") for word in [*self._keywords, "model", "models", "refresh"])
-            yield from ((name, "function") for (name,) in self._engine.execute(_FUNCTIONS) if name[0].isalpha())
+            yield from columns + tables + our_functions + models
+            yield from _of_kind("keyword", map(str.upper, [*self._keywords, *_OUR_KEYWORDS]))
+            yield from _of_kind("function", self._duckdb_functions())
 
-    def _is_plain(self, name: str) -> bool:
-        return name.isidentifier() and self._keywords.get(name.lower()) != "reserved"
+    def _columns(self, text: str) -> list[_Candidate]:
+        """Return the columns of the tables that the statement names, or else those of every table."""
+        words = set(re.findall(r"\w+", text.lower()))
+        named = [table for table in self._tables if table.lower() in words]
+        columns = []
+        for table in named or self._tables:
+            columns += _of_kind(table if named else "column", self._tables[table])
+        return columns
+
+    def _duckdb_functions(self) -> list[str]:
+        return [name for (name,) in self._engine.execute(_FUNCTIONS) if name[0].isalpha()]  # operators are left out
+
+    def _needs_quotes(self, name: str, kind: str, before: str) -> bool:
+        if kind in ("keyword", "function") or before.endswith(("'", '"')):
+            return False
+        return not name.isidentifier() or self._keywords.get(name.lower()) == "reserved"
 
     @cached_property
     def _tables(self) -> dict[str, list[str]]:

@@ -12,10 +12,12 @@ if TYPE_CHECKING:
     from footsql.database import Database
 
 _QUIET_SECONDS = 1.0
+_PROGRESS_WIDTH = 79
 
 
 def database_path() -> str:
-    return str(click.get_current_context().find_root().params["db"])
+    root = click.get_current_context().find_root()
+    return str(root.params["db"])
 
 
 @contextmanager
@@ -43,7 +45,7 @@ def _connect(path: str) -> "Database":
 
 
 def standard_input() -> IO[str]:
-    """Standard input as UTF-8, whatever the locale says."""
+    """Return standard input as UTF-8, whatever the locale says."""
     return click.open_file("-", encoding="utf-8-sig")
 
 
@@ -56,7 +58,8 @@ def say(lines: Iterable[str]) -> None:
 
 def show(text: str, err: bool = False, **style: Any) -> None:
     """Print text that may hold a user's, such as a cell or a file's name. `style` is as for `click.style`."""
-    click.echo(click.style(safe(text), **style) if style else safe(text), err=err)
+    text = safe(text)
+    click.echo(click.style(text, **style) if style else text, err=err)
 
 
 def safe(text: str) -> str:
@@ -74,16 +77,19 @@ class _Progress:
         self.width = 0
 
     def show(self, message: str) -> None:
-        self.since = self.since or time.monotonic()
-        if time.monotonic() - self.since > _QUIET_SECONDS and sys.stderr.isatty():
-            line = safe(message).replace("\n", " ")[:79]
+        now = time.monotonic()
+        if self.since is None:
+            self.since = now
+        if now - self.since > _QUIET_SECONDS and sys.stderr.isatty():
+            line = safe(message).replace("\n", " ")[:_PROGRESS_WIDTH]
             click.echo(f"\r{line:{self.width}}", err=True, nl=False)
             self.width = len(line)
 
     def clear(self) -> None:
         if self.width:
             click.echo(f"\r{'':{self.width}}\r", err=True, nl=False)
-        self.since, self.width = None, 0
+        self.since = None
+        self.width = 0
 
 
 progress = _Progress()

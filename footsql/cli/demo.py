@@ -1,6 +1,7 @@
 """`footsql demo`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from click.core import ParameterSource
@@ -8,6 +9,9 @@ from click.core import ParameterSource
 from footsql.cli.context import database_path, open_database, say, show
 from footsql.errors import Error
 from footsql.resources import bundled
+
+if TYPE_CHECKING:
+    from footsql.database import Database
 
 DEMO_DATABASE = "footsql-demo.duckdb"
 _IS_BLANK_OR_DEMO = """
@@ -33,32 +37,40 @@ def demo(context: click.Context) -> None:
 
     It uses footsql-demo.duckdb, or the file that --db names if that holds nothing of yours.
     """
-    from footsql.cli.output import print_results
     from footsql.database.own_files import check_outputs
     from footsql.load.sample import load_sample
     from footsql.report import write_report
-    from footsql.sql.statements import statements
 
     is_named = context.find_root().get_parameter_source("db") is ParameterSource.COMMANDLINE
-    path = _choose_database([database_path()] * is_named + [DEMO_DATABASE])
+    path = _choose_database([database_path(), DEMO_DATABASE] if is_named else [DEMO_DATABASE])
     script = bundled("data") / "demo.sql"
     report = Path(path).with_name("footsql-demo.html")
     check_outputs(database_path(), [report])  # the user's database, which may not be the one that the demo opens
     with open_database(path) as db:
         load_sample(db.engine)
         show("Everything below is fitted on a SIMULATED league: its clubs, players and results are made up.")
-        text, position = script.read_text(encoding="utf-8"), 0
-        for statement in statements(text):
-            end = statement.offset + len(statement.text)
-            show(f"\n{text[position:end].lstrip(';').strip()};", fg="cyan")
-            print_results(db, statement.text, "table")
-            position = end
+        _run_aloud(db, script.read_text(encoding="utf-8"))
         show(f"\n{db.summary('goals_ols')}")
         write_report(db, report, title="The footsql demo: a simulated league")
     say([_NEXT.format(report=report, path=click.format_filename(path), script=script)])
 
 
+def _run_aloud(db: "Database", script: str) -> None:
+    """Print each statement with the comments above it, and then its result."""
+    from footsql.cli.output import print_results
+    from footsql.sql.statements import statements
+
+    start = 0
+    for statement in statements(script):
+        end = statement.offset + len(statement.text)
+        with_comments = script[start:end].lstrip(";").strip()
+        show(f"\n{with_comments};", fg="cyan")
+        print_results(db, statement.text, "table")
+        start = end
+
+
 def _choose_database(paths: list[str]) -> str:
+    """Return the first of these that holds none of the user's own data."""
     for path in paths:
         with open_database(path) as db:
             if db.sql(_IS_BLANK_OR_DEMO).fetchall()[0][0]:

@@ -30,15 +30,19 @@ _COMMANDS = {
 
 
 class _Footsql(click.Group):
+    """Imports a command only when it is asked for, and turns footsql's errors into click's."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
-            if (hint := suggest(cmd_name, _COMMANDS)) and not ctx.resilient_parsing:
+            hint = suggest(cmd_name, _COMMANDS)
+            if hint and not ctx.resilient_parsing:
                 ctx.fail(f"No such command '{cmd_name}'.{hint}")
             return None
-        command: click.Command = getattr(import_module(f"footsql.cli.{_COMMANDS[cmd_name]}"), cmd_name)
+        module = import_module(f"footsql.cli.{_COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -47,8 +51,9 @@ class _Footsql(click.Group):
         except Error as error:
             raise click.ClickException(safe(str(error))) from error
         except click.UsageError as error:  # these quote arguments, which a pattern may have filled with file names
-            if (message := safe(error.format_message())) != error.format_message():
-                raise click.UsageError(message, error.ctx) from error
+            message = error.format_message()
+            if safe(message) != message:
+                raise click.UsageError(safe(message), error.ctx) from error
             raise
 
 
@@ -83,7 +88,8 @@ def main() -> None:
     logging.basicConfig(format="%(message)s", handlers=[_Log()])
     logging.captureWarnings(True)
     # Left to read the arguments, click on Windows would expand each *, ? and %NAME%, even in SQL.
-    cli(list(map(_with_home, sys.argv[1:])), prog_name="footsql")
+    arguments = [_with_home(argument) for argument in sys.argv[1:]]
+    cli(arguments, prog_name="footsql")
 
 
 def _with_home(argument: str) -> str:

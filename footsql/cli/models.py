@@ -2,7 +2,7 @@
 
 import click
 
-from footsql.cli.context import open_database, say
+from footsql.cli.context import open_database, safe, say
 from footsql.errors import Error, counted
 
 
@@ -28,10 +28,9 @@ def list_models(style: str) -> None:
 @click.argument("names", nargs=-1, required=True)
 def show(names: tuple[str, ...]) -> None:
     """Print what R's summary() does, and the equation. NAME@2 is an earlier version."""
-    from footsql.database.display import printable
-
     with open_database() as db:
-        click.echo(printable("\n\n".join(db.summary(name) for name in names), keep="\n"))
+        summaries = [db.summary(name) for name in names]
+        click.echo(safe("\n\n".join(summaries)))
 
 
 @models.command()
@@ -53,7 +52,8 @@ def refresh(names: tuple[str, ...], stale: bool) -> None:
         raise click.UsageError("Name the models, or give --stale.")
     with open_database() as db:
         outcomes = db.refresh_models(*names)
-    say([] if outcomes else ["No model is stale."])
+    if not outcomes:
+        say(["No model is stale."])
     for name, outcome in outcomes.items():
         if isinstance(outcome, Error):
             say([f"{name} was not refreshed: {outcome.message}"])

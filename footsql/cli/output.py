@@ -21,18 +21,24 @@ def print_result(db: Database, result: Result, style: str) -> None:
     progress.clear()
     if result.command == "EXPLAIN" and style == "table":
         _write(safe(plan) + "\n" for *_, plan in result)
-    elif result.has_rows and style == "table" and sys.stdout.isatty():
-        from footsql.cli.terminal import print_table
-
-        print_table(result)
     elif result.has_rows:
-        with closing(FORMATS[style](db, result)) as pieces:
-            _write(map(safe, pieces) if sys.stdout.isatty() else pieces)
+        _print_rows(db, result, style)
     say(result.notes)
 
 
+def _print_rows(db: Database, result: Result, style: str) -> None:
+    is_terminal = sys.stdout.isatty()
+    if is_terminal and style == "table":
+        from footsql.cli.terminal import print_table
+
+        print_table(result)
+        return
+    with closing(FORMATS[style](db, result)) as pieces:
+        _write(map(safe, pieces) if is_terminal else pieces)
+
+
 def _write(pieces: Iterable[str]) -> None:
-    """As bytes, so that a file is UTF-8 with the same line ends on every system."""
+    """Write bytes, so that a file is UTF-8 with the same line ends on every system."""
     sys.stdout.flush()
     for piece in pieces:
         sys.stdout.buffer.write(piece.encode())

@@ -7,10 +7,12 @@ import json
 import re
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from typing import Any
+
+from duckdb.sqltypes import DuckDBPyType
 
 from footsql.database import Database, Result
 from footsql.database.display import CONTROLS, as_text, is_number, printable
+from footsql.engine.connection import Rows
 from footsql.sql.quoting import literal
 
 Pieces = Generator[str, None, None]
@@ -26,35 +28,50 @@ _NOT_FINITE = {"NaN": "null", "Infinity": '"inf"', "-Infinity": '"-inf"'}
 
 def _table(db: Database, result: Result) -> Pieces:
     """The first chunk sets the widths. A longer value further down pushes its own row out of line."""
-    values = [f"coalesce({as_text(n, kind)}, 'NULL')" for n, kind in enumerate(result.types, 1)]
+    texts = [as_text(position, kind) for position, kind in enumerate(result.types, 1)]
+    values = [f"coalesce({text}, 'NULL')" for text in texts]
     with closing(result.chunks(db.engine, values)) as chunks:
-        rows = _printable_rows([tuple(result.columns), *next(chunks, [])])
-        widths = [max(map(len, column)) for column in zip(*rows)]
-        cells = [f"%{width if is_number(kind) else -width}s" for width, kind in zip(widths, result.types)]
-        layout = "  ".join(cells if is_number(result.types[-1]) else [*cells[:-1], "%s"]) + "\n"
+        header = tuple(result.columns)
+        rows = _printable_rows([header, *next(chunks, [])])
+        layout = _layout(rows, result.types)
         while rows:
             yield "".join([layout % row for row in rows])
             rows = _printable_rows(next(chunks, []))
 
 
-def _printable_rows(rows: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+def _layout(rows: Rows, types: Sequence[DuckDBPyType]) -> str:
+    """Return a % format for one line, with numbers to the right and text to the left."""
+    cells = []
+    for column, kind in zip(zip(*rows), types):
+        width = max(map(len, column))
+        cells.append(f"%{width}s" if is_number(kind) else f"%-{width}s")
+    if not is_number(types[-1]):
+        cells[-1] = "%s"  # or the line would end in spaces
+    return "  ".join(cells) + "\n"
+
+
+def _printable_rows(rows: Rows) -> Rows:
     text = "".join(map("".join, rows))
-    is_safe = text.isprintable() or not CONTROLS.search(text)  # the first test is the quicker
-    return rows if is_safe else [tuple(map(printable, row)) for row in rows]
+    if text.isprintable() or not CONTROLS.search(text):  # the first test is the quicker
+        return rows
+    return [tuple(map(printable, row)) for row in rows]
 
 
 def _csv(db: Database, result: Result) -> Pieces:
-    cells = [
-        as_text(n, kind) if is_number(kind) or kind.id.startswith(_NEVER_TEXT) else _csv_text(as_text(n, kind))
-        for n, kind in enumerate(result.types, 1)
-    ]
     header = ",".join(map(_csv_name, result.columns)) + "\n"
-    with closing(result.chunks(db.engine, [f"""concat({", ',', ".join(cells)}, chr(10))"""])) as chunks:
+    cells = [_csv_cell(position, kind) for position, kind in enumerate(result.types, 1)]
+    separated = ", ',', ".join(cells)
+    line = f"concat({separated}, chr(10))"
+    with closing(result.chunks(db.engine, [line])) as chunks:
         yield header + _joined(next(chunks, []))
         yield from map(_joined, chunks)
 
 
-def _csv_text(text: str) -> str:
+def _csv_cell(position: int, kind: DuckDBPyType) -> str:
+    """Return SQL for a column's cells: quoted where needed, and with a ' before what a spreadsheet would run."""
+    text = as_text(position, kind)
+    if is_number(kind) or kind.id.startswith(_NEVER_TEXT):
+        return text
     is_formula = f"regexp_matches({text}, {literal(_FORMULA)}) AND NOT regexp_full_match({text}, {literal(_NEGATIVE)})"
     safe = f"CASE WHEN {is_formula} THEN '''' || {text} ELSE {text} END"
     quoted = f"""'"' || replace({safe}, '"', '""') || '"'"""
@@ -62,21 +79,33 @@ def _csv_text(text: str) -> str:
 
 
 def _csv_name(name: str) -> str:
-    safe = "'" + name if re.match(_FORMULA, name) and not re.fullmatch(_NEGATIVE, name) else name
-    return '"' + safe.replace('"', '""') + '"' if re.search(_NEEDS_QUOTES, name) else safe
+    """Do for a column's name what `_csv_cell` does for its values."""
+    is_formula = re.match(_FORMULA, name) and not re.fullmatch(_NEGATIVE, name)
+    safe = f"'{name}" if is_formula else name
+    if not re.search(_NEEDS_QUOTES, name):
+        return safe
+    escaped = safe.replace('"', '""')
+    return f'"{escaped}"'
 
 
 def _json(db: Database, result: Result) -> Pieces:
     """One array of objects, on one line."""
-    members: list[str] = []
-    for n, name in enumerate(_distinct(result.columns), 1):
-        key = (", " if members else ", {") + json.dumps(name, ensure_ascii=False) + ": "
-        members += [literal(key), f"coalesce(CAST(to_json(#{n}) AS VARCHAR), 'null')"]
-    with closing(result.chunks(db.engine, [f"concat({', '.join(members)}, '}}')"])) as chunks:
-        texts = map(_valid_json, map(_joined, chunks))
+    with closing(result.chunks(db.engine, [_json_object(result.columns)])) as chunks:
+        texts = (_valid_json(_joined(chunk)) for chunk in chunks)
         yield "[" + next(texts, "").removeprefix(", ")
         yield from texts
     yield "]\n"
+
+
+def _json_object(names: Sequence[str]) -> str:
+    """Return SQL for a row as an object, with a comma before it."""
+    parts = []
+    for position, name in enumerate(_distinct(names), 1):
+        before = ", {" if position == 1 else ", "
+        key = json.dumps(name, ensure_ascii=False)
+        parts.append(literal(f"{before}{key}: "))
+        parts.append(f"coalesce(CAST(to_json(#{position}) AS VARCHAR), 'null')")
+    return f"concat({', '.join(parts)}, '}}')"
 
 
 def _valid_json(text: str) -> str:
@@ -88,17 +117,20 @@ def _valid_json(text: str) -> str:
 
 def _distinct(names: Sequence[str]) -> list[str]:
     """A repeated name gets a number, or one value would overwrite the other."""
-    found: dict[str, None] = {}
+    keys = []
+    used: set[str] = set()
     for name in names:
-        key, number = name, 0
-        while key in found or (number and key in names):
+        key = name
+        number = 0
+        while key in used or (key != name and key in names):  # nor may it take another column's name
             number += 1
             key = f"{name}_{number}"
-        found[key] = None
-    return list(found)
+        keys.append(key)
+        used.add(key)
+    return keys
 
 
-def _joined(rows: list[tuple[Any, ...]]) -> str:
+def _joined(rows: Rows) -> str:
     return "".join([text for (text,) in rows])
 
 

@@ -8,18 +8,30 @@ from footsql.cli.context import open_database, say
 
 
 def _split(context: click.Context, option: click.Parameter, text: str | None) -> list[str] | None:
-    return None if text is None else [part.strip() for part in text.split(",")]
+    """Read a list such as `a, b`."""
+    if text is None:
+        return None
+    return [part.strip() for part in text.split(",")]
 
 
-def _chances(context: click.Context, option: click.Parameter, text: str | None) -> list[float] | None:
-    parts = _split(context, option, text) or []
-    return [click.FLOAT(part.removesuffix("%"), option) / (100 if "%" in part else 1) for part in parts] or None
+def _probabilities(context: click.Context, option: click.Parameter, text: str | None) -> list[float] | None:
+    """Read a list such as `7%, 0.15`."""
+    probabilities = []
+    for part in _split(context, option, text) or []:
+        number = click.FLOAT(part.removesuffix("%"), option)
+        probabilities.append(number / 100 if part.endswith("%") else number)
+    return probabilities or None
 
 
 def _settings(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str] | None:
-    if not all("=" in text for text in texts):
-        raise click.BadParameter("write COLUMN=VALUE, as in is_header=true.")
-    return {name.strip(): value.strip() for name, _, value in (text.partition("=") for text in texts)} or None
+    """Read each `COLUMN=VALUE`."""
+    settings = {}
+    for text in texts:
+        column, equals, value = text.partition("=")
+        if not equals:
+            raise click.BadParameter("write COLUMN=VALUE, as in is_header=true.")
+        settings[column.strip()] = value.strip()
+    return settings or None
 
 
 @click.command()
@@ -31,7 +43,9 @@ def _settings(context: click.Context, option: click.Parameter, texts: tuple[str,
     "--at", multiple=True, callback=_settings, metavar="COLUMN=VALUE", help="Hold a column, for fit and pitch."
 )
 @click.option("--columns", callback=_split, metavar="A,B,...", help="The columns, for pairs.")
-@click.option("--levels", callback=_chances, metavar="P,Q,...", help="The contours, for pitch.  [default: 7%,15%,30%]")
+@click.option(
+    "--levels", callback=_probabilities, metavar="P,Q,...", help="The contours, for pitch.  [default: 7%,15%,30%]"
+)
 @click.option("--source", metavar="SQL", help="A table, view or query to draw instead of the usual rows.")
 @click.option("--where", metavar="SQL", help="Draw only the rows that meet this condition.")
 @click.option("--group", metavar="LABEL", help="One group of a grouped model, such as E0,2021-22.")
@@ -55,7 +69,8 @@ def plot(kind: str, names: tuple[str, ...], output: str | None, **options: Any) 
     from footsql.report.files import picture_format, save_picture
 
     output = output or f"{kind}.png"
-    picture_format(output)
+    picture_format(output)  # refuses an unknown ending before any work is done
     with open_database() as db:
         figure = report.plot(db, kind, *names, **options)
-        say([f"Wrote {save_picture(db, figure, output)}."])
+        path = save_picture(db, figure, output)
+        say([f"Wrote {path}."])

@@ -14,4 +14,5 @@ def report(models: tuple[str, ...], output: str, title: str) -> None:
     from footsql.report import write_report
 
     with open_database() as db:
-        say([f"Wrote {write_report(db, output, models, title)}."])
+        path = write_report(db, output, models, title)
+        say([f"Wrote {path}."])

@@ -19,7 +19,7 @@ from footsql.cli.completion import SQLCompleter
 from footsql.cli.context import progress, safe, say, show
 from footsql.cli.output import print_result
 from footsql.cli.plain import FORMATS
-from footsql.database import Database
+from footsql.database import Database, Result
 from footsql.database.own_files import check_outputs
 from footsql.errors import Error, counted
 from footsql.sql.tokens import tokenize
@@ -84,18 +84,28 @@ def _run(db: Database, script: str, style: str) -> None:
         for result in db.stream(script):
             print_result(db, result, style)
             if not result.has_rows:
-                count = result.fetchone() if result.columns == ["Count"] else None
-                say([f"{result.command}: {counted(count[0], 'row')}" if count else result.command])
-    if (seconds := time.monotonic() - started) > _SLOW_SECONDS:
+                say([_acknowledgement(result)])
+    seconds = time.monotonic() - started
+    if seconds > _SLOW_SECONDS:
         click.secho(f"{seconds:.1f} s", dim=True, err=True)
 
 
+def _acknowledgement(result: Result) -> str:
+    """Say what ran, as in `INSERT: 3 rows`."""
+    row = result.fetchone() if result.columns == ["Count"] else None
+    if row is None:
+        return result.command
+    return f"{result.command}: {counted(row[0], 'row')}"
+
+
 def _command(text: str) -> list[str] | None:
-    """A shell command's name and its argument, or None if the text is SQL. psql's backslash does for the dot."""
+    """Return a shell command's name and its argument, or None if the text is SQL."""
     text = text.strip().removesuffix(";")
     if text.lower() in _WORDS:
         return [text.lower()]
-    return text[1:].split(maxsplit=1) if text.startswith((".", "\\")) else None
+    if text.startswith((".", "\\")):  # psql's backslash does for the dot
+        return text[1:].split(maxsplit=1)
+    return None
 
 
 def _carry_out(db: Database, words: list[str], style: str) -> None:
@@ -114,11 +124,13 @@ def _carry_out(db: Database, words: list[str], style: str) -> None:
 
 def is_complete(text: str) -> bool:
     """Whether Enter should run the text: it ends in a semicolon that is outside any string or comment."""
+    if not text.strip() or _command(text) is not None:
+        return True
     try:
         tokens = tokenize(text)
     except Error:  # running it shows the message
         return True
-    return not text.strip() or _command(text) is not None or (bool(tokens) and tokens[-1].text == ";")
+    return bool(tokens) and tokens[-1].text == ";"
 
 
 def _keys() -> KeyBindings:

@@ -1,7 +1,7 @@
 """`footsql sql`."""
 
 import sys
-from typing import TextIO
+from typing import IO
 
 import click
 
@@ -16,7 +16,7 @@ from footsql.errors import Error
     "--format", "style", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True,
     help="A table is rounded on a terminal; everything else has full precision.",
 )  # fmt: skip
-def sql(query: str | None, file: TextIO | None, style: str) -> None:
+def sql(query: str | None, file: IO[str] | None, style: str) -> None:
     """Run statements and print their results. With no SQL, open a shell."""
     from footsql.cli.output import print_results
 
@@ -28,9 +28,13 @@ def sql(query: str | None, file: TextIO | None, style: str) -> None:
         with open_database() as db:
             run_shell(db, style)
         return
-    try:
-        script = query if query is not None else (file or standard_input()).read()
-    except UnicodeDecodeError as error:
-        raise Error("The SQL is not UTF-8 text. Save it as UTF-8.") from error
+    script = _read(file or standard_input()) if query is None else query
     with open_database() as db:
         print_results(db, script, style)
+
+
+def _read(file: IO[str]) -> str:
+    try:
+        return file.read()
+    except UnicodeDecodeError as error:
+        raise Error("The SQL is not UTF-8 text. Save it as UTF-8.") from error

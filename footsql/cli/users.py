@@ -33,24 +33,32 @@ def add(name: str, role: str, password_stdin: bool) -> None:
     """Add an account, and print its new password."""
     from footsql.server.access.accounts import new_password
 
+    password = _read_password() if password_stdin else new_password()
+    _accounts().add(name, role, password)
+    if password_stdin:
+        say([f"Added the {role} '{name}'."])
+    else:
+        say([f"Added the {role} '{name}'. The password is shown only now:"])
+        click.echo(password)
+
+
+def _read_password() -> str:
     try:
-        password = standard_input().readline().rstrip("\r\n") if password_stdin else new_password()
+        return standard_input().readline().rstrip("\r\n")
     except UnicodeDecodeError as error:
         raise Error("The password is not UTF-8 text. Send it as UTF-8.") from error
-    _accounts().add(name, role, password)
-    say([f"Added the {role} '{name}'." + ("" if password_stdin else " The password is shown only now:")])
-    if not password_stdin:
-        click.echo(password)
 
 
 @users.command("list")
 def list_() -> None:
     """List the accounts and their roles."""
     accounts = _accounts().all()
-    for account in accounts:
-        click.echo(f"{account.name:{max(len(other.name) for other in accounts)}}  {account.role}")
     if not accounts:
         say(["There are no accounts yet. Add one with `footsql users add`."])
+        return
+    width = max(len(account.name) for account in accounts)
+    for account in accounts:
+        click.echo(f"{account.name:{width}}  {account.role}")
 
 
 @users.command()

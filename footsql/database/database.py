@@ -1,7 +1,7 @@
 """The Python API. Each command of the command line is a thin wrapper on the method of its name."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,6 +15,7 @@ from footsql.database.opening import open_file
 from footsql.database.result import Result
 from footsql.database.running import run
 from footsql.engine import Engine
+from footsql.engine.user_sql import Guard
 from footsql.errors import Error, SQLError
 from footsql.rights.authors import OwnerGuard
 from footsql.sql.parameters import Parameters
@@ -30,9 +31,7 @@ DEFAULT_PATH = "footsql.duckdb"
 class Database(Loading):
     """One connection to a footsql database. Use it from one thread at a time; `session()` gives another."""
 
-    def __init__(
-        self, connection: duckdb.DuckDBPyConnection, path: str, guard: Callable[[str], None] | None = None
-    ) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, path: str, guard: Guard | None = None) -> None:
         self.path = path
         self.engine = Engine(connection, expand, guard or OwnerGuard(connection))
         self.migrated: list[str] = []
@@ -42,8 +41,9 @@ class Database(Loading):
         results = [result.keep() for result in self.stream(text, params)]
         if not results:
             raise SQLError("There is no statement to run.")
-        results[-1].notes = [note for result in results for note in result.notes]
-        return results[-1]
+        last = results[-1]
+        last.notes = [note for result in results for note in result.notes]
+        return last
 
     def stream(self, text: str, params: Parameters = None) -> Iterator[Result]:
         """Yield each statement's result. A query runs as it is read, so read it before taking the next.
@@ -52,7 +52,8 @@ class Database(Loading):
         """
         found = list(statements(text))
         for statement in found:
-            yield self.run(statement, params if statement is found[-1] else None)
+            is_last = statement is found[-1]
+            yield self.run(statement, params if is_last else None)
 
     def run(self, statement: Statement, params: Parameters = None) -> Result:
         """Run one statement. A query runs as its result is read."""
@@ -66,14 +67,16 @@ class Database(Loading):
             return load_model(self.engine, name)
 
     def summary(self, name: str) -> str:
-        """What R's `summary()` prints for a model, and its equation."""
+        """Return what R's `summary()` prints for a model, and its equation."""
         from footsql.models.store.summary import summary
 
         with plain_errors():
             return summary(self.model(name))
 
     def drop_model(self, name: str) -> None:
-        self.sql(f"DROP MODEL {literal(self.model(name).label)}")
+        """Drop a model, as DROP MODEL does."""
+        label = self.model(name).label
+        self.sql(f"DROP MODEL {literal(label)}")
 
     def refresh_models(self, *names: str) -> dict[str, list[str] | Error]:
         """Refit these models or, with no names, the stale ones. Each maps to its notes, or to what stopped it."""
@@ -89,14 +92,17 @@ class Database(Loading):
         return outcomes
 
     def _in_refit_order(self, names: Sequence[str]) -> list[str]:
-        """These models, or else all, each after those that it uses. Refitting one can make the next stale."""
+        """Return these models, or else all, each after those that it uses. Refitting one can make the next stale."""
         from footsql.models.store.dependencies import refit_order
 
-        queries = {row[0]: row[1] for row in self.sql("SELECT model, query FROM main.models ORDER BY fitted_at")}
+        models = self.sql("SELECT model, query FROM main.models ORDER BY fitted_at")
+        queries: dict[str, str] = dict(models.fetchall())
         with plain_errors():
             order = refit_order(self.engine, queries)
+        if not names:
+            return order
         places = {name.lower(): place for place, name in enumerate(order)}
-        return sorted(names, key=lambda name: places.get(name.lower(), 0)) or order
+        return sorted(names, key=lambda name: places.get(name.lower(), 0))
 
     def prune_models(self, *names: str, keep: int) -> list[str]:
         """Drop all but the newest `keep` versions of these models, or of all. Return those dropped, as `name@2`.
@@ -117,12 +123,12 @@ class Database(Loading):
         with plain_errors():
             backup(self.engine, path)
 
-    def register(self, name: str, data: Any) -> None:
+    def register(self, name: str, data: object) -> None:
         """Let this connection's SQL read a DataFrame or an Arrow table as `name`. Nothing is stored."""
         with plain_errors():
             self.engine.connection.register(name, data)
 
-    def session(self, guard: Callable[[str], None] | None = None) -> "Database":
+    def session(self, guard: Guard | None = None) -> "Database":
         """Return another connection to the same database. `guard` sees each piece of user SQL before it runs."""
         with plain_errors():
             return Database(self.engine.connection.cursor(), self.path, guard)

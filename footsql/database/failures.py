@@ -17,7 +17,8 @@ _CONFLICT = re.compile(
     r"TransactionContext Error: (Failed to commit: )?(Conflict on|Transaction conflict|.*write-write conflict"
     r"|.*(another|a different) transaction|.*after the transaction started)"
 )
-_POINTER = re.compile(r"\n+(LINE \d+: )(.*)\n( *)\^+\s*$")
+# DuckDB ends a message with the line at fault, and a caret under the place.
+_POINTER = re.compile(r"\n+(?P<label>LINE \d+: )(?P<line>.*)\n(?P<indent> *)\^+\s*$")
 _NAMED = re.compile(r'(?:Referenced (?:column|table)|column named|with name|at or near) "?([^"\s]+)')
 
 
@@ -54,18 +55,25 @@ def _translate(cause: Exception, text: str) -> Error:
     offset = None
     if pointer := _POINTER.search(message):
         message = message[: pointer.start()]
-        # DuckDB quotes the SQL that ran, which is the user's only outside our own calls.
-        quoted, column = pointer[2], len(pointer[3]) - len(pointer[1])
-        head, tail = quoted[:column].removeprefix("..."), quoted[column:].removesuffix("...")
-        if (found := text.find(head + tail)) >= 0:
-            offset = found + len(head)
+        offset = _pointed_offset(pointer, text)
     named = _NAMED.search(message)
     return SQLError(message, about=named[1] if named else None, offset=offset)
 
 
+def _pointed_offset(pointer: re.Match[str], text: str) -> int | None:
+    """Find the caret's place in `text`. DuckDB quotes the SQL that ran, which is the user's only outside our calls."""
+    column = len(pointer["indent"]) - len(pointer["label"])
+    before = pointer["line"][:column].removeprefix("...")
+    after = pointer["line"][column:].removesuffix("...")
+    start = text.find(before + after)
+    return start + len(before) if start >= 0 else None
+
+
 def _locate(error: Error, statement: Statement) -> None:
+    """Give the error its script, and an offset that counts from the start of that."""
     if error.offset is None and error.about:
-        found = re.search(rf"(?<!\w){re.escape(error.about)}(?!\w)", statement.text, re.IGNORECASE)
+        whole_word = rf"(?<!\w){re.escape(error.about)}(?!\w)"
+        found = re.search(whole_word, statement.text, re.IGNORECASE)
         error.offset = found.start() if found else None
     if error.offset is not None:
         error.offset = statement.offset + min(error.offset, len(statement.text))

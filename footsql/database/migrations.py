@@ -15,14 +15,20 @@ _LEDGER = """
 
 
 def migration_files() -> dict[int, Path]:
-    return {int(file.name.split("_")[0]): file for file in sorted(bundled("migrations").glob("*.sql"))}
+    """Return each migration by its number, in order."""
+    files = {}
+    for file in sorted(bundled("migrations").glob("*.sql")):
+        number, _, _ = file.name.partition("_")
+        files[int(number)] = file
+    return files
 
 
 def format_version(engine: Engine, path: str) -> int:
     """Return the number of the last migration applied: 0 for an empty file."""
     tables = engine.execute("SELECT schema_name, table_name FROM duckdb_tables() WHERE NOT temporary")
     if ("footsql_meta", "migrations") in tables:
-        return int(engine.execute("SELECT max(version) FROM footsql_meta.migrations")[0][0] or 0)
+        newest = engine.execute("SELECT max(version) FROM footsql_meta.migrations")[0][0]
+        return int(newest or 0)
     if tables or engine.execute("SELECT 1 FROM duckdb_views() WHERE NOT internal AND NOT temporary"):
         raise DatabaseError(
             f"{path} is a DuckDB file, but not a footsql database. It was left as it is: give --db a new path, "
@@ -34,7 +40,8 @@ def format_version(engine: Engine, path: str) -> int:
 def migrate(engine: Engine, path: str, read_only: bool) -> list[str]:
     """Apply each pending migration in a transaction of its own, and return their names."""
     files = migration_files()
-    version, newest = format_version(engine, path), max(files)
+    version = format_version(engine, path)
+    newest = max(files)
     if version > newest:
         raise DatabaseError(
             f"{path} was written by a newer footsql (format {version}; this one reads up to {newest}). "

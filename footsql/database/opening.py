@@ -17,6 +17,8 @@ _SCHEMAS = ("model", "model_store", "footsql_meta")
 # The last is Windows' own, and comes in the user's language. DuckDB adds the second when it can name the holder.
 _LOCKED = ("Could not set lock", "File is already open in", "used by another process")
 _FOREIGN_LOG = ("WAL does not match", "WAL checkpoint iteration does not match")
+_NOT_A_DATABASE = ("not a valid DuckDB", "Is a directory")
+_NOT_WRITABLE = ("Permission denied", "Access is denied", "Read-only file system")
 _SETTINGS: dict[str, Any] = {
     "storage_compatibility_version": "v1.5.0",  # so that the 1.x drivers in BI tools can open the file
     "checkpoint_threshold": "64MB",  # a large model alone passes the default, and would rewrite its tables each time
@@ -60,32 +62,41 @@ def _connect(file: Path, read_only: bool, config: dict[str, Any]) -> duckdb.Duck
 
 
 def _is_locked(error: Exception) -> bool:
-    return any(words in str(error) for words in _LOCKED)
+    return _mentions(error, _LOCKED)
+
+
+def _mentions(error: Exception, phrases: tuple[str, ...]) -> bool:
+    return any(phrase in str(error) for phrase in phrases)
 
 
 def _clear_if_empty(file: Path, error: Exception) -> bool:
     """DuckDB refuses a file of no bytes, which `mktemp` leaves, and so does a kill at the moment of creation."""
-    if "not a valid DuckDB" not in str(error) or not file.is_file() or file.stat().st_size:
+    if "not a valid DuckDB" not in str(error) or not file.is_file():
         return False
-    if time.time() - file.stat().st_mtime > 1:  # a newer one may be another command's, about to be written
+    status = file.stat()
+    if status.st_size > 0:
+        return False
+    age_seconds = time.time() - status.st_mtime
+    if age_seconds > 1:  # a newer one may be another command's, about to be written
         file.unlink(missing_ok=True)
     return True
 
 
 def _explain(path: str, error: Exception) -> str:
-    reason = str(error)
+    file = Path(path).expanduser()
     if _is_locked(error):
-        holder = re.search(r"(?:held|open) in\s+(.+?\(PID \d+\))", reason)
+        named = re.search(r"(?:held|open) in\s+(.+?\(PID \d+\))", str(error))
+        holder = named[1] if named else "another process"
         return (
-            f"{path} is in use by {holder[1] if holder else 'another process'}. Try again when it has finished, "
+            f"{path} is in use by {holder}. Try again when it has finished, "
             "or share the file through `footsql serve` and a PostgreSQL client."
         )
-    if any(words in reason for words in _FOREIGN_LOG):
-        return wal.explain_foreign_log(Path(path).expanduser())
-    if "not a valid DuckDB" in reason or "Is a directory" in reason:
+    if _mentions(error, _FOREIGN_LOG):
+        return wal.explain_foreign_log(file)
+    if _mentions(error, _NOT_A_DATABASE):
         return f"{path} is not a footsql database. It was left as it is: give --db another path."
-    if any(words in reason for words in ("Permission denied", "Access is denied", "Read-only file system")):
+    if _mentions(error, _NOT_WRITABLE):
         return f"{path} cannot be written. Change its permissions, or work on a copy."
-    if not Path(path).expanduser().absolute().parent.is_dir():
+    if not file.absolute().parent.is_dir():
         return f"The folder of {path} does not exist. Make it, or give --db another path."
-    return f"{path} cannot be opened, and was left as it is. If it is damaged, restore a backup. ({reason})"
+    return f"{path} cannot be opened, and was left as it is. If it is damaged, restore a backup. ({error})"

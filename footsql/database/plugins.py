@@ -17,8 +17,9 @@ def load_file(path: str | os.PathLike[str]) -> None:
     loader = SourceFileLoader(name, os.fspath(path))
     spec = spec_from_loader(name, loader)
     assert spec is not None
-    sys.modules[name] = module_from_spec(spec)
+    module = module_from_spec(spec)
+    sys.modules[name] = module
     try:
-        loader.exec_module(sys.modules[name])
+        loader.exec_module(module)
     except Exception as error:
         raise Error(f"The plug-in {path} failed to load: {type(error).__name__}: {error}") from error

@@ -1,21 +1,21 @@
 """What a statement gives back."""
 
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from footsql.database.display import FLOATS, Preview, as_text, printable
+from footsql.database.display import FLOATS, as_text, is_number, printable, rounded
 from footsql.database.failures import plain_errors
+from footsql.database.preview import Column, Preview
 from footsql.engine import Engine
+from footsql.engine.connection import Rows
 from footsql.sql.statements import Statement
 
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
-Rows = list[tuple[Any, ...]]
 _NOTEBOOK_ROWS = 50
 
 
@@ -44,8 +44,9 @@ class Result:
         return self
 
     def select(self, values: Sequence[str]) -> "Result":
-        """The same rows as other SQL values, in which `#1` is the first column."""
-        relation = self._relation.select(", ".join(f"{sql} AS c{index}" for index, sql in enumerate(values)))
+        """Return the same rows as other SQL values, in which `#1` is the first column."""
+        named = [f"{sql} AS c{index}" for index, sql in enumerate(values)]
+        relation = self._relation.select(", ".join(named))
         return Result(relation, self._statement, self.command, self.has_rows, self.notes)
 
     def fetchall(self) -> Rows:
@@ -55,7 +56,8 @@ class Result:
     def fetchone(self) -> tuple[Any, ...] | None:
         """Return the first row, or None if there is none."""
         with plain_errors(self._statement):
-            return next(iter(self._relation.limit(1).fetchall()), None)
+            rows = self._relation.limit(1).fetchall()
+        return rows[0] if rows else None
 
     def df(self) -> "pd.DataFrame":
         with plain_errors(self._statement):
@@ -76,28 +78,33 @@ class Result:
         Unlike `batches`, this imports nothing, and Ctrl-C stops it at once.
         """
         with plain_errors(self._statement):
-            try:
-                engine.connection.execute(self._relation.select(", ".join(values)).sql_query())
-                while rows := engine.connection.fetchmany(size):
-                    yield rows
-            finally:
-                with suppress(duckdb.Error):
-                    engine.connection.abort()  # frees the connection, if rows are left
+            query = self._relation.select(", ".join(values)).sql_query()
+            yield from engine.stream(query, size)
 
     def preview(self, most: int) -> Preview:
-        """The first rows, rounded for reading."""
-        values = [f"#{n}" if kind.id in FLOATS else as_text(n, kind) for n, kind in enumerate(self.types, 1)]
+        """Return the first rows, rounded for reading."""
+        values = []
+        for position, kind in enumerate(self.types, 1):
+            # Floats are rounded below, as a column at a time. DuckDB writes everything else.
+            values.append(f"#{position}" if kind.id in FLOATS else as_text(position, kind))
         with plain_errors(self._statement):
-            rows = self._relation.select(", ".join(values)).limit(most + 1).fetchall()
-        return Preview.of(self.columns, self.types, rows[:most], is_cut=len(rows) > most)
+            selected = self._relation.select(", ".join(values))
+            rows = selected.limit(most + 1).fetchall()
+        columns = []
+        for index, kind in enumerate(self.types):
+            cells = [row[index] for row in rows[:most]]
+            if kind.id in FLOATS:
+                cells = rounded(cells)
+            columns.append(Column(self.columns[index], is_number(kind), cells))
+        return Preview(columns, is_cut=len(rows) > most)
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         return iter(self.fetchall())
 
     def __repr__(self) -> str:
         with plain_errors(self._statement):
-            lines = [str(self._relation) if self.has_rows else self.command, *self.notes]
-        return printable("\n".join(lines), keep="\n")
+            body = str(self._relation) if self.has_rows else self.command
+        return printable("\n".join([body, *self.notes]), keep="\n")
 
     def _repr_html_(self) -> str | None:
         """A table in a notebook. Where there are no rows to show, the notebook falls back on `repr`."""

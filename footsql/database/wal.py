@@ -33,7 +33,9 @@ def mark_sql(mark: str | None, catalogue: str | None = None) -> str:
 def check_log_has_database(file: Path) -> None:
     """DuckDB would delete the log, and start an empty database."""
     log = log_of(file)
-    if os.path.isfile(log) and not (file.exists() and file.stat().st_size):  # noqa: PTH113 (never raises)
+    if not os.path.isfile(log):  # noqa: PTH113 (never raises)
+        return
+    if not file.exists() or file.stat().st_size == 0:
         raise DatabaseError(
             f"{file} is missing or empty, but {log.name} is there. {_WHAT_IT_IS} "
             "If the database was moved, move the log with it. To start a new database here, delete the log."
@@ -43,20 +45,22 @@ def check_log_has_database(file: Path) -> None:
 def may_lack_log(file: Path) -> bool:
     """Ask before opening. A server that is killed just after a checkpoint leaves no log, but does leave its address."""
     log = log_of(file)
-    return not any(map(os.path.exists, [log, log.with_suffix(".server")]))
+    notice = log.with_suffix(".server")
+    return not os.path.exists(log) and not os.path.exists(notice)  # noqa: PTH110 (never raises)
 
 
 def settle_mark(connection: duckdb.DuckDBPyConnection, file: Path, lacks_log: bool, read_only: bool) -> None:
     """Refuse a served file that came without its log. Otherwise clear any mark."""
-    marks = connection.execute(_MARK).fetchall()
-    if marks == [(SERVED,)] and lacks_log:
+    rows = connection.execute(_MARK).fetchall()
+    mark = rows[0][0] if rows else None
+    if mark == SERVED and lacks_log:
         log = log_of(file)
         raise DatabaseError(
             f"{file} was copied while it was being served, and came without {log.name}. {_WHAT_IT_IS} "
             "Copy both files, or better, use `footsql backup`. "
             f"To open it without those changes, make an empty file named {log.name} beside it."
         )
-    if read_only or marks not in ([(SERVED,)], [(BACKUP,)]):
+    if read_only or mark not in (SERVED, BACKUP):
         return
     version = connection.execute("SELECT max(version) FROM footsql_meta.migrations").fetchall()[0][0]
     if version <= max(migration_files()):  # a newer footsql's file is left as it is

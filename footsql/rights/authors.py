@@ -5,7 +5,7 @@ It was vetted when it was stored, but a view or a macro that it names may since 
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from itertools import pairwise
 
 import duckdb
 
@@ -24,52 +24,85 @@ class OwnerGuard:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
-        self.author: str | None = None  # the account whose stored SQL is running
+        self._author: str | None = None  # the account whose stored SQL is running
+        self._started_vetting: Vetting | None = None
+        self._known_barred_views: dict[str, str] | None = None
 
     def __call__(self, sql: str) -> None:
-        if self.author:
+        if self._author:
             self._check_stored(sql)
             return
-        if self._barred_views:
+        if self._barred_views():
             self._check_views(tokenize(sql))
-        if not sql.startswith(("SELECT", "FROM")) and _verb(tokenize(sql)) in _CHANGE_DEFINITIONS:
-            self._forget()
+        if _may_change_definitions(sql):
+            self._forget_definitions()
+
+    @contextmanager
+    def held_to(self, author: str) -> Iterator[None]:
+        """Allow the block's SQL only what this account may do."""
+        outer = self._author
+        self._author = author
+        try:
+            yield
+        finally:
+            self._author = outer
 
     def _check_stored(self, sql: str) -> None:
         try:
             self._vetting.check_query(sql)
         except Forbidden as error:
-            raise Forbidden(f"The account '{self.author}' wrote this query. {error.message}") from None
+            raise Forbidden(f"The account '{self._author}' wrote this query. {error.message}") from None
 
     def _check_views(self, tokens: list[Token]) -> None:
         if _verb(tokens) in _READ_NO_ROWS:
             return
-        read = [token for before, token in zip(tokens, tokens[1:]) if before.word != "VIEW"]  # noqa: RUF007
-        names = {token.name.strip("'").lower() for token in read}
-        uses = {Use(kind, name) for name in names for kind in ("table", "function", "table function")}
-        reached = self._vetting.reach(uses)
-        for view, account in self._barred_views.items():
+        reached = self._vetting.reach(_possible_uses(tokens))
+        for view, account in self._barred_views().items():
             if Use("table", view.lower()) in reached:
                 raise Forbidden(
                     f"The account '{account}' wrote the view {view}, which now reaches beyond the database's tables. "
                     "Drop it, or take it over with COMMENT ON VIEW."
                 )
 
-    @cached_property
     def _barred_views(self) -> dict[str, str]:
-        """Accounts' views that the accounts could no longer read, each with its account."""
-        views = account_views(self._connection)
-        return {view: account for view, account in views if self._vetting.is_barred(Use("table", view.lower()))}
+        """Return the accounts' views that the accounts could no longer read, each with its account."""
+        if self._known_barred_views is None:
+            barred = {}
+            for view, account in account_views(self._connection):
+                if self._vetting.is_barred(Use("table", view.lower())):
+                    barred[view] = account
+            self._known_barred_views = barred
+        return self._known_barred_views
 
-    @cached_property
+    @property
     def _vetting(self) -> Vetting:
-        connection = self._connection  # not a cursor, which would miss what this transaction has defined
-        return Vetting(lambda sql: connection.execute(sql).fetchall())
+        """It is slow to start, and most databases have no account's SQL, so it waits for its first use."""
+        if self._started_vetting is None:
+            connection = self._connection  # not a cursor, which would miss what this transaction has defined
+            self._started_vetting = Vetting(lambda sql: connection.execute(sql).fetchall())
+        return self._started_vetting
 
-    def _forget(self) -> None:
-        self.__dict__.pop("_barred_views", None)
-        if "_vetting" in self.__dict__:
-            self._vetting.forget()
+    def _forget_definitions(self) -> None:
+        self._known_barred_views = None
+        if self._started_vetting is not None:
+            self._started_vetting.forget()
+
+
+def _possible_uses(tokens: list[Token]) -> set[Use]:
+    """Take every word for the name of a table or a function, as the owner's SQL is not parsed."""
+    uses = set()
+    for before, token in pairwise(tokens):
+        if before.word == "VIEW":  # a view that is being defined is not read
+            continue
+        name = token.name.strip("'").lower()
+        uses.update([Use("table", name), Use("function", name), Use("table function", name)])
+    return uses
+
+
+def _may_change_definitions(sql: str) -> bool:
+    if sql.startswith(("SELECT", "FROM")):  # most SQL, which this saves from being tokenized
+        return False
+    return _verb(tokenize(sql)) in _CHANGE_DEFINITIONS
 
 
 def _verb(tokens: list[Token]) -> str:
@@ -83,8 +116,5 @@ def rights_of(engine: Engine, author: str | None) -> Iterator[None]:
     if author is None or not isinstance(guard, OwnerGuard):  # an account's own guard vets everything already
         yield
         return
-    outer, guard.author = guard.author, author
-    try:
+    with guard.held_to(author):
         yield
-    finally:
-        guard.author = outer
