@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import psycopg
@@ -36,28 +37,47 @@ assert db.sql("SELECT sum(model.check_ratings(m).home_win) FROM matches m").fetc
 
 
 def check(requirement: str, folder: Path, lowest: bool) -> None:
-    scripts = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
-    subprocess.run(["uv", "venv", "-q", "--python", sys.executable, "venv"], cwd=folder, check=True)
-    install = ["uv", "pip", "install", "-q", "--python", "venv", requirement, *(_LOWEST if lowest else [])]
-    subprocess.run(install, cwd=folder, check=True)
+    scripts = install(requirement, folder, lowest)
     subprocess.run([scripts / "python", "-c", _IMPORT_ALL], cwd=folder, check=True)
     subprocess.run([scripts / "footsql", "demo"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    teams = rate_teams_through_server(scripts / "footsql", folder)
+    assert teams >= 12, teams
+    older = ["uv", "run", "-q", "--no-project", "--isolated", "--with", "duckdb==1.5.*", "python", "-c", _OLDER_CLIENT]
+    subprocess.run(older, cwd=folder, check=True)
+    print(f"{requirement}: the demo ran, the server rated {teams} teams, and DuckDB 1.5 read the file.")
+
+
+def install(requirement: str, folder: Path, lowest: bool) -> Path:
+    """Install into a new environment, and return its folder of programs."""
+    subprocess.run(["uv", "venv", "-q", "--python", sys.executable, "venv"], cwd=folder, check=True)
+    command = ["uv", "pip", "install", "-q", "--python", "venv", requirement]
+    if lowest:
+        command += _LOWEST
+    subprocess.run(command, cwd=folder, check=True)
+    return folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
+
+
+def rate_teams_through_server(footsql: Path, folder: Path) -> int:
+    """Serve the demo's database, fit a model as a PostgreSQL client, and return how many teams it rated."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [str(scripts / "footsql"), "--db", "footsql-demo.duckdb", "serve", "--port", str(port)]
+    command = [str(footsql), "--db", "footsql-demo.duckdb", "serve", "--port", str(port)]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
         try:
             assert server.stdout is not None
-            address = next(found[0] for line in server.stdout if (found := re.search(r"postgresql://\S+", line)))
-            with psycopg.connect(address, connect_timeout=30) as connection:
+            with psycopg.connect(connection_string(server.stdout), connect_timeout=30) as connection:
                 connection.execute("CREATE MODEL check_ratings USING team_ratings() AS FROM matches")
-                teams = connection.execute("SELECT * FROM ratings('check_ratings')").fetchall()
-            assert len(teams) >= 12, teams
+                ratings = connection.execute("SELECT * FROM ratings('check_ratings')").fetchall()
         finally:
             server.terminate()
-    older = ["uv", "run", "-q", "--no-project", "--isolated", "--with", "duckdb==1.5.*", "python", "-c", _OLDER_CLIENT]
-    subprocess.run(older, cwd=folder, check=True)
-    print(f"{requirement}: the demo ran, the server rated {len(teams)} teams, and DuckDB 1.5 read the file.")
+    return len(ratings)
+
+
+def connection_string(output: Iterable[str]) -> str:
+    for line in output:
+        if found := re.search(r"postgresql://\S+", line):
+            return found[0]
+    raise AssertionError("The server ended without printing a connection string.")
 
 
 if __name__ == "__main__":

@@ -47,7 +47,8 @@ EVIDENCE = {"goals": "evidence := 'goals'", "and shots": "evidence := ['goals', 
 
 
 def metric(db: footsql.Database, call: str) -> float:
-    return db.sql(f"SELECT value FROM {call} WHERE metric = 'log_loss'").fetchall()[0][0]
+    rows = db.sql(f"SELECT value FROM {call} WHERE metric = 'log_loss'").fetchall()
+    return float(rows[0][0])
 
 
 def fit(db: footsql.Database, terms: str, kind: str = "logistic") -> None:
@@ -56,7 +57,8 @@ def fit(db: footsql.Database, terms: str, kind: str = "logistic") -> None:
 
 def rises_with_distance(db: footsql.Database) -> bool:
     step = "model.xg(s) - lag(model.xg(s)) OVER (PARTITION BY match_id ORDER BY distance)"
-    return db.sql(f"SELECT max(step) > 1e-12 FROM (SELECT {step} AS step FROM rays s)").fetchall()[0][0]
+    rows = db.sql(f"SELECT max(step) > 1e-12 FROM (SELECT {step} AS step FROM rays s)").fetchall()
+    return bool(rows[0][0])
 
 
 def select_terms(db: footsql.Database) -> None:
@@ -125,7 +127,8 @@ def score_simulations(seasons: Path) -> None:
                         FROM simulate_season('r', '{league}', '{season}', as_of := {day}, simulations := 1000)
                         JOIN league_table t USING (team) WHERE league = '{league}' AND season = '{season}'
                     """).fetchall()
-            click.echo(f"  {when}: {inside.count((True,)) / len(inside):.0%} of {len(inside)}")
+            coverage = inside.count((True,)) / len(inside)
+            click.echo(f"  {when}: {coverage:.0%} of {len(inside)}")
 
 
 @click.command()

@@ -183,7 +183,9 @@ def scoring(folder: Path) -> Iterator[Race]:
         simulate(db, "large", 5_000_000)
         db.sql(f"CREATE MODEL m USING logistic('scored ~ {TERMS}') AS FROM large")
         beta = db.model("m").fits[None].coefficients
-        typed = f"1 / (1 + exp(-({beta['(Intercept)']:.17e} + {' + '.join(f'{beta[x]:.17e} * {x}' for x in X)})))"
+        intercept = beta["(Intercept)"]
+        slopes = " + ".join(f"{beta[x]:.17e} * {x}" for x in X)
+        typed = f"1 / (1 + exp(-({intercept:.17e} + {slopes})))"
 
         def query(sql: str) -> Runner:
             return lambda: db.sql(sql).fetchall()

@@ -21,7 +21,8 @@ class Race:
         (_, ours), *peers = self.seconds.items()
         peers.sort(key=lambda peer: peer[1])
         others = ", ".join(f"{name} {seconds:.3g}" for name, seconds in peers)
-        return f"| {self.job} | {ours:.3g} | {others} | {peers[0][1] / ours:.2f}x |"
+        _, fastest_peer = peers[0]
+        return f"| {self.job} | {ours:.3g} | {others} | {fastest_peer / ours:.2f}x |"
 
 
 def timed(run: Runner) -> tuple[float, Any]:
@@ -36,5 +37,9 @@ def race(job: str, runners: Mapping[str, Runner], repeats: int = 5, tolerance: f
     ours, *answers = (np.ravel(run()) for run in runners.values())
     for name, answer in zip(list(runners)[1:], answers):
         np.testing.assert_allclose(answer, ours, rtol=tolerance, atol=tolerance, err_msg=f"{name} disagrees on {job}")
-    rounds = [[timed(run)[0] for run in runners.values()] for _ in range(repeats)]
-    return Race(job, {name: statistics.median(times) for name, times in zip(runners, zip(*rounds))})
+    seconds: dict[str, list[float]] = {name: [] for name in runners}
+    for _ in range(repeats):
+        for name, run in runners.items():
+            elapsed, _ = timed(run)
+            seconds[name].append(elapsed)
+    return Race(job, {name: statistics.median(times) for name, times in seconds.items()})

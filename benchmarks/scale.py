@@ -15,6 +15,7 @@ _WATCHER = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stderr=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+_RSS_UNIT = 1 if sys.platform == "darwin" else 1024  # in bytes
 
 
 def scale(folder: Path) -> Iterator[str]:
@@ -29,7 +30,9 @@ def scale(folder: Path) -> Iterator[str]:
         start = time.perf_counter()
         command = [sys.executable, "-m", "footsql", "--db", str(folder / f"{rows}.duckdb"), "sql", sql]
         printed = subprocess.check_output([sys.executable, "-c", _WATCHER, *command], text=True).split()
-        slope, peak = float(printed[-2]), int(printed[-1]) * (1 if sys.platform == "darwin" else 1024)
+        seconds = time.perf_counter() - start
+        slope = float(printed[-2])
+        peak = int(printed[-1]) * _RSS_UNIT
         if abs(slope - 0.5) > 0.02:
             sys.exit(f"The slope should be near 0.5, but is {slope}.")
-        yield f"| {rows:,} | {time.perf_counter() - start:.3g} | {peak / 1e9:.2f} |"
+        yield f"| {rows:,} | {seconds:.3g} | {peak / 1e9:.2f} |"

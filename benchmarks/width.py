@@ -61,7 +61,11 @@ def width(folder: Path) -> Iterator[str]:
     small, large = _times(folder / "small", copies=0), _times(folder / "large", copies=10)
     yield "| job | one season: Python / server / CLI | large: Python / server / CLI |\n| --- | --- | --- |"
     for job in small:
-        yield f"| {job} | {' | '.join(' / '.join(f'{each:.2f}' for each in times[job]) for times in (small, large))} |"
+        yield f"| {job} | {_cell(small[job])} | {_cell(large[job])} |"
+
+
+def _cell(times: list[float]) -> str:
+    return " / ".join(f"{seconds:.2f}" for seconds in times)
 
 
 def _times(folder: Path, copies: int) -> dict[str, list[float]]:
@@ -93,13 +97,15 @@ def _times(folder: Path, copies: int) -> dict[str, list[float]]:
             times[job] = [timed(partial(db.sql, sql))[0]]
     with wire.footsql_server(path) as address, psycopg.connect(address, autocommit=True) as client:
         for job, sql in STATEMENTS.items():  # an account may not replace the owner's models
-            times[job].append(timed(partial(client.execute, sql.replace("REPLACE MODEL ", "REPLACE MODEL my_")))[0])
+            as_account = sql.replace("REPLACE MODEL ", "REPLACE MODEL my_")
+            seconds, _ = timed(partial(client.execute, as_account))
+            times[job].append(seconds)
     for job, sql in STATEMENTS.items():
         times[job].append(command("sql", sql))
-    times |= {
-        f"`{' '.join(line.split()[: 1 + line.startswith(('plot', 'models'))])}`": [command(*line.split())]
-        for line in COMMANDS
-    }
+    for line in COMMANDS:
+        words = line.split()
+        name = " ".join(words[:2]) if words[0] in ("plot", "models") else words[0]
+        times[f"`{name}`"] = [command(*words)]
     with footsql.connect(path) as db:
         db.sql("CREATE TABLE few AS SELECT range AS x, sin(range) AS y FROM range(380)")
         refit = partial(db.sql, "CREATE OR REPLACE MODEL often USING ols('y ~ x') AS FROM few")

@@ -3,6 +3,7 @@
 import csv
 import math
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -24,8 +25,10 @@ DETAILED = 2023  # the season that also has shots, players and passes
 FIRST_NAMES = "Abel Bruno Cato Dario Emil Fabian Gil Hugo Ivo Joël Kit Luka Milo Nico Otto Pau Rui Sami Teo Wim"
 STEMS = "Ash Bram Cal Dray Elm Fen Gar Hal Ken Lind Mor Nor Oak Pen Quen Red Sel Tarn Ul Ver Wen Yar"
 ENDINGS = "berg brook combe dahl ez field holt ini ley mont ovic quist rick sen thorpe"
-SQUAD = ["GK"] * 2 + ["DF"] * 7 + ["DF,MF"] + ["MF"] * 6 + ["MF,FW", "FW,MF"] + ["FW"] * 4
+SQUAD = {"GK": 2, "DF": 7, "DF,MF": 1, "MF": 6, "MF,FW": 1, "FW,MF": 1, "FW": 4}  # players in each position
 SHOOTING = {"GK": 0.0, "DF": 1.0, "MF": 2.5, "FW": 6.0}
+# Wyscout's tags.
+GOAL_TAG, COUNTER_TAG, ON_TARGET_TAG, OFF_TARGET_TAG = 101, 1901, 1801, 1802
 BODY_TAGS = {"left_foot": 401, "right_foot": 402, "head_or_body": 403}
 
 Row = dict[str, object]
@@ -63,12 +66,17 @@ def poisson(mean: float) -> int:
     return events
 
 
+def clip(value: int, least: int, most: int) -> int:
+    return min(most, max(least, value))
+
+
 def squad() -> list[Player]:
     """Minutes peak at the age of 28."""
     players = []
-    for position in SQUAD:
+    for position in Counter(SQUAD).elements():
         age = round(random.triangular(17, 38, 25))
-        minutes = round(min(1980, max(5, random.gauss(1180 - 9.5 * (age - 28) ** 2, 380))))
+        usual_minutes = 1180 - 9.5 * (age - 28) ** 2
+        minutes = clip(round(random.gauss(usual_minutes, 380)), 5, 1980)
         first, stem, ending = (random.choice(words.split()) for words in (FIRST_NAMES, STEMS, ENDINGS))
         players.append(Player(next(ids), f"{first} {stem}{ending}", position, age, minutes))
     return players
@@ -86,12 +94,21 @@ def take_shot(second: float, rebound: bool = False) -> Shot:
         depth, side = random.gammavariate(6, 1.4), random.gauss(0, 4.5)
     else:
         depth, side = random.gammavariate(4.5, 3.7), random.gauss(0, 10)
-    x, y = min(99, max(55, round(100 - depth / 1.05))), min(97, max(3, round(50 + side / 0.68)))
+    # From metres to Wyscout's whole units and back, so that the chance is that of the place as written.
+    x = clip(round(100 - depth / 1.05), 55, 99)
+    y = clip(round(50 + side / 0.68), 3, 97)
     depth, side = (100 - x) * 1.05, (y - 50) * 0.68
     distance = math.hypot(depth, side)
     angle = math.atan2(7.32 * depth, distance**2 - 3.66**2)
-    logit = -1.15 + 1.45 * angle - 0.11 * distance - 0.95 * header + 0.55 * counter + 0.5 * rebound
-    goal = random.random() < (0.77 if kind == "Penalty" else 1 / (1 + math.exp(-logit)))
+    logit = -1.15 + 1.45 * angle - 0.11 * distance
+    if header:
+        logit -= 0.95
+    if counter:
+        logit += 0.55
+    if rebound:
+        logit += 0.5
+    chance = 0.77 if kind == "Penalty" else 1 / (1 + math.exp(-logit))
+    goal = random.random() < chance
     body = "head_or_body" if header else random.choices(["right_foot", "left_foot"], [62, 38])[0]
     return Shot(second, x, y, kind, body, counter, goal, goal or random.random() < 0.27)
 
@@ -105,14 +122,25 @@ def attack(chances: float) -> list[Shot]:
     return shots
 
 
+def goal_probabilities(rate: float) -> list[float]:
+    """The Poisson probabilities of 0 to 14 goals."""
+    return [math.exp(-rate) * rate**goals / math.factorial(goals) for goals in range(15)]
+
+
+def outcome(home_goals: int, away_goals: int) -> str:
+    if home_goals == away_goals:
+        return "D"
+    return "H" if home_goals > away_goals else "A"
+
+
 def odds(home_chances: float, away_chances: float) -> Row:
     """A bookmaker who nearly knows the true rates, and keeps a margin of 3%."""
     rates = [0.125 * chances * random.lognormvariate(0, 0.05) for chances in (home_chances, away_chances)]
-    home, away = ([math.exp(-rate) * rate**goals / math.factorial(goals) for goals in range(15)] for rate in rates)
+    home, away = map(goal_probabilities, rates)
     chance = dict.fromkeys(["PSCH", "PSCD", "PSCA", "PC>2.5", "PC<2.5"], 0.0)
     for scored, p in enumerate(home):
         for conceded, q in enumerate(away):
-            chance["PSCH" if scored > conceded else "PSCD" if scored == conceded else "PSCA"] += p * q
+            chance["PSC" + outcome(scored, conceded)] += p * q
             chance["PC>2.5" if scored + conceded > 2 else "PC<2.5"] += p * q
     return {market: f"{max(1.01, 1 / (1.03 * p)):.2f}" for market, p in chance.items()}
 
@@ -142,7 +170,7 @@ def result_row(day: date, home: str, away: str, shots: list[list[Shot]]) -> Row:
     }
     return {
         "Div": "SIM", "Date": f"{day:%d/%m/%Y}", "HomeTeam": home, "AwayTeam": away, "FTHG": goals[0], "FTAG": goals[1],
-        "FTR": "H" if goals[0] > goals[1] else "D" if goals[0] == goals[1] else "A",
+        "FTR": outcome(goals[0], goals[1]),
         "Referee": random.choice(["A Whistler", "B Cardew", "C Linesworth", "D Tolland", "E Marchbank", "F Penhale"]),
         **{side + name: pair[index] for name, pair in statistics.items() for index, side in enumerate("HA")},
     }  # fmt: skip
@@ -151,9 +179,16 @@ def result_row(day: date, home: str, away: str, shots: list[list[Shot]]) -> Row:
 def shot_row(shot: Shot, match: Row, players: list[Player]) -> Row:
     weights = [player.minutes * SHOOTING[player.position[:2]] for player in players]
     shooter, passer = random.choices(players, weights, k=2)
-    shooter.goals += shot.goal
-    passer.assists += shot.goal and shot.kind == "Shot" and passer is not shooter
-    tags = [101] * shot.goal + [1901] * shot.counter + [BODY_TAGS[shot.body], 1801 if shot.on_target else 1802]
+    tags = []
+    if shot.goal:
+        tags.append(GOAL_TAG)
+        shooter.goals += 1
+        if shot.kind == "Shot" and passer is not shooter:
+            passer.assists += 1
+    if shot.counter:
+        tags.append(COUNTER_TAG)
+    tags.append(BODY_TAGS[shot.body])
+    tags.append(ON_TARGET_TAG if shot.on_target else OFF_TARGET_TAG)
     return {
         "event_id": next(ids), **match, "player_id": shooter.id, "player": shooter.name,
         "period": "1H" if shot.second < 2700 else "2H", "second": f"{shot.second % 2700:.2f}", "x": shot.x, "y": shot.y,
@@ -199,7 +234,9 @@ def write_season(folder: Path, year: int, clubs: dict[str, tuple[float, float]])
     for gameweek, day, home, away in schedule(year, list(clubs)):
         if gameweek > ROUNDS_PLAYED[year]:
             break
-        chances = [12.3 * math.exp(clubs[home][0] + clubs[away][1]), 9.9 * math.exp(clubs[away][0] + clubs[home][1])]
+        home_attack, home_defence = clubs[home]
+        away_attack, away_defence = clubs[away]
+        chances = [12.3 * math.exp(home_attack + away_defence), 9.9 * math.exp(away_attack + home_defence)]
         taken = [attack(chances[0]), attack(chances[1])]
         results.append(result_row(day, home, away, taken) | odds(*chances))
         fixture: Row = {"match_id": next(ids), "date": day, "competition": "SIM", "season": season}
