@@ -4,6 +4,8 @@ The view `league_table` has the rules for ordering a table in SQL, with the seas
 those rules is made both here and in a new migration.
 """
 
+import re
+
 # football-data.co.uk has a file for each season of these. Their seasons run from one summer to the next.
 MAIN_LEAGUES = frozenset({
     "E0", "E1", "E2", "E3", "EC", "SC0", "SC1", "SC2", "SC3", "D1", "D2", "SP1", "SP2", "I1", "I2", "F1", "F2",
@@ -28,3 +30,15 @@ IRREGULAR_LEAGUES = frozenset(
 
 # In every season of these, a team hosts each opponent once. Belgium and Greece have had play-offs.
 DOUBLE_ROUND_ROBIN_LEAGUES = MAIN_LEAGUES - IRREGULAR_LEAGUES - {"B1", "G1"}
+
+
+def tier(league: str) -> int:
+    """How many divisions lie above the league. It is 0 for a code that does not say."""
+    if league == "EC":  # England's National League
+        return 4
+    code = re.fullmatch(r"([A-Z]{1,2})(\d)", league)
+    if not code:
+        return 0
+    country, number = code.groups()
+    top = 0 if country in ("E", "SC") else 1  # E0 and SC0 are top divisions, as are D1 and SP1
+    return max(0, int(number) - top)
