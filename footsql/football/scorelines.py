@@ -1,83 +1,122 @@
-"""From two goal rates to the chance of each score and result: Poisson, with Dixon and Coles's low-score correction.
+"""From the two sides' expected goals to the chance of each score and result.
 
-`rates` has a last axis of two: the home side's expected goals, then the away side's.
+Each side's goals are Poisson, with the correction of Dixon and Coles (1997, Applied Statistics 46:265) for the four
+lowest scores. With rates h and a, they multiply the independent chances by
+
+    0-0: 1 - rho h a      1-0: 1 + rho a      0-1: 1 + rho h      1-1: 1 - rho
+
+Throughout, `rates` has a last axis of two: the home side's expected goals, then the away side's. `rho` is one number,
+or one for each match.
 """
 
 import numpy as np
 
-from footsql.stats.arrays import Floats
+from footsql.stats.arrays import Floats, Ints
 
 MOST_GOALS = 30
 RESULTS = ("home_win", "draw", "away_win")
 
+_HIGHEST_RATE = 1000  # with no ridge a rate has no bound, and its powers would overflow
+# How many times the low-score shift is added to each result, and to each score by home goals and then away goals.
+_SHIFT_OF_RESULTS = np.array([-1, 2, -1])
+_SHIFT_OF_SCORES = np.array([[1, -1], [-1, 1]])
+
 
 def goal_chances(rates: Floats, most: int = MOST_GOALS) -> Floats:
-    """The chance of 0 to `most` goals at each rate, along a new first axis."""
-    rates, chances = np.minimum(rates, 1000), np.ones((most + 1, *rates.shape))  # with no ridge, a rate has no bound
+    """The chance of 0 to `most` goals at each rate, along a new first axis. `rates` may have any shape.
+
+    P(k) is in proportion to rate^k / k!, and the chances are scaled to sum to one.
+    """
+    rates = np.minimum(rates, _HIGHEST_RATE)
+    chances = np.ones((most + 1, *rates.shape))
     for goals in range(1, most + 1):
         chances[goals] = chances[goals - 1] * rates / goals
-    return chances / chances.sum(axis=0)
+    chances /= chances.sum(axis=0)
+    return chances
 
 
 def low_score_shift(rates: Floats, rho: Floats | float) -> Floats:
-    """The probability that 0-0 and 1-1 each gain, and 1-0 and 0-1 each lose. No score's chance goes below zero."""
-    both = rates.prod(axis=-1)
-    return np.clip(-rho * both, -np.minimum(both, 1), rates.min(axis=-1)) * np.exp(-rates.sum(axis=-1))
+    """The probability that 0-0 and 1-1 each gain, and 1-0 and 0-1 each lose, in each match.
+
+    All four of Dixon and Coles's factors come to the same amount: -rho h a exp(-h - a).
+    """
+    product = rates.prod(axis=-1)
+    goalless: Floats = np.exp(-rates.sum(axis=-1))
+    # No score can lose more than it has. In units of P(0-0), the draws have 1 and h a, and the wins h and a.
+    lowest = -np.minimum(product, 1)
+    highest = rates.min(axis=-1)
+    shift: Floats = np.clip(-rho * product, lowest, highest)
+    return shift * goalless
 
 
-def results_of(home: Floats, away: Floats) -> Floats:
-    """The chances of `RESULTS`, from each side's independent chances of 0, 1, 2... goals along the first axis."""
-    home_win, away_win = ((us[1:] * them.cumsum(axis=0)[:-1]).sum(axis=0) for us, them in ((home, away), (away, home)))
-    return np.stack([home_win, (home * away).sum(axis=0), away_win], axis=-1)
+def independent_results(home: Floats, away: Floats) -> Floats:
+    """The chances of `RESULTS` as (matches, 3), from each side's chances of 0, 1, 2... goals as (goals, matches)."""
+    draw = (home * away).sum(axis=0)
+    return np.stack([_outscores(home, away), draw, _outscores(away, home)], axis=-1)
+
+
+def _outscores(team: Floats, opponent: Floats) -> Floats:
+    """The sum over k of P(the team scores k) * P(its opponent scores fewer)."""
+    at_most = opponent.cumsum(axis=0)
+    chance: Floats = (team[1:] * at_most[:-1]).sum(axis=0)
+    return chance
 
 
 def result_chances(rates: Floats, rho: Floats | float, most: int = MOST_GOALS) -> Floats:
-    chances = results_of(goal_chances(rates[..., 0], most), goal_chances(rates[..., 1], most))
-    return np.maximum(chances + low_score_shift(rates, rho)[..., None] * [-1, 2, -1], 0)
-
-
-def score_chances(rates: Floats, rho: Floats | float) -> Floats:
-    """The chance of each score, as (match, home goals, away goals)."""
-    chances = np.einsum("hm,am->mha", goal_chances(rates[:, 0]), goal_chances(rates[:, 1]))
-    chances[:, :2, :2] += low_score_shift(rates, rho)[:, None, None] * [[1, -1], [-1, 1]]
+    """The chances of `RESULTS`, as (matches, 3)."""
+    home = goal_chances(rates[..., 0], most)
+    away = goal_chances(rates[..., 1], most)
+    chances = independent_results(home, away)
+    chances += low_score_shift(rates, rho)[..., None] * _SHIFT_OF_RESULTS
     return np.maximum(chances, 0)
 
 
-def draw_scores(rates: Floats, rho: Floats | float, random: np.random.Generator) -> tuple[Floats, Floats]:
-    """Play each match once, and return the home and the away goals."""
-    home, away = random.poisson(rates[..., 0]), random.poisson(rates[..., 1])
+def score_chances(rates: Floats, rho: Floats | float) -> Floats:
+    """The chance of each score, as (matches, home goals, away goals)."""
+    home = goal_chances(rates[:, 0])
+    away = goal_chances(rates[:, 1])
+    chances: Floats = np.einsum("hm,am->mha", home, away)
+    shift = low_score_shift(rates, rho)
+    chances[:, :2, :2] += shift[:, None, None] * _SHIFT_OF_SCORES
+    return np.maximum(chances, 0)
+
+
+def sample_scores(rates: Floats, rho: Floats | float, random: np.random.Generator) -> tuple[Ints, Ints]:
+    """Play each match once, and return the home and the away goals.
+
+    The goals are first drawn as if independent. A low score that the correction makes rarer then turns into its
+    neighbour, with the chance (probability lost) / (probability it had): 1-0 into 1-1 and 0-1 into 0-0, or the reverse.
+    """
+    home = random.poisson(rates[..., 0])
+    away = random.poisson(rates[..., 1])
+
     low = np.nonzero((home < 2) & (away < 2))
-    rates, is_draw = rates[low], home[low] == away[low]
-    shift = low_score_shift(rates, np.broadcast_to(rho, home.shape)[low])
-    chance = np.exp(-rates.sum(axis=1)) * np.where(home[low], rates[:, 0], 1) * np.where(away[low], rates[:, 1], 1)
-    # A score that loses probability hands it to its neighbour: 1-0 to 1-1, and 0-1 to 0-0, or the other way.
-    away[low] ^= random.random(len(shift)) * chance < np.where(is_draw, -shift, shift)
+    low_home, low_away = home[low], away[low]
+    low_rates = rates[low]
+    low_rho = np.broadcast_to(rho, home.shape)[low]
+
+    chance = np.exp(-low_rates.sum(axis=1))
+    chance *= np.where(low_home == 1, low_rates[:, 0], 1)
+    chance *= np.where(low_away == 1, low_rates[:, 1], 1)
+    shift = low_score_shift(low_rates, low_rho)
+    lost = np.where(low_home == low_away, -shift, shift)
+
+    turns = random.random(len(lost)) * chance < lost
+    away[low] = np.where(turns, 1 - low_away, low_away)
     return home, away
 
 
 def ranked_probability_score(chances: Floats, goals: Floats) -> Floats:
-    """0 for a sure and right forecast, 1 for a sure and opposite one. NaN if the match was not played."""
-    lead = goals[:, 0] - goals[:, 1]
-    score = (np.square(chances[:, 0] - (lead > 0)) + np.square(chances[:, 2] - (lead < 0))) / 2
-    return np.where(np.isnan(lead), np.nan, score)
+    """Each forecast's score: 0 if it was sure and right, 1 if sure and opposite, and NaN if the match was not played.
 
+    `chances` is (matches, 3) and `goals` (matches, 2). For three outcomes, the score of Epstein (1969) is
 
-def results_sql(match: str) -> str:
-    """`result_chances` for a macro. `match` is a struct of `home_xg`, `away_xg` and `rho`."""
-
-    def goals(side: str) -> str:
-        return f"list_transform(range({MOST_GOALS + 1}), lambda k: pow(m.{side}_xg, k) / gamma(k + 1))"
-
-    def wins(us: str, them: str) -> str:
-        chances = f"list_transform(g.{us}, lambda chance, i: chance * list_sum(g.{them}[:i - 1]))"
-        return f"greatest(list_sum({chances}) / g.total - g.shift, 0)"
-
-    both = "m.home_xg * m.away_xg"
-    shift = f"least(greatest(-m.rho * {both}, -least({both}, 1)), m.home_xg, m.away_xg) * exp(-m.home_xg - m.away_xg)"
-    parts = f"""{{'home': {goals("home")}, 'away': {goals("away")}, 'shift': {shift},
-        'total': list_sum({goals("home")}) * list_sum({goals("away")})}}"""
-    results = f"""{{'home_win': {wins("home", "away")},
-        'draw': list_dot_product(g.home, g.away) / g.total + 2 * g.shift,
-        'away_win': {wins("away", "home")}, 'home_xg': m.home_xg, 'away_xg': m.away_xg}}"""
-    known = f"list_filter([{match}], lambda m: {both} IS NOT NULL)"
-    return f"list_transform({known}, lambda m: list_transform([{parts}], lambda g: {results})[1])[1]"
+        ((P(home win) - [home won])^2 + (P(away win) - [away won])^2) / 2
+    """
+    margin = goals[:, 0] - goals[:, 1]
+    home_won = margin > 0
+    away_won = margin < 0
+    home_error = chances[:, 0] - home_won
+    away_error = chances[:, 2] - away_won
+    score = (np.square(home_error) + np.square(away_error)) / 2
+    return np.where(np.isnan(margin), np.nan, score)

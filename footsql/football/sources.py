@@ -19,28 +19,39 @@ def column_names(engine: Engine, source: Source) -> set[str]:
 
 
 def count_rows(engine: Engine, source: Source) -> int:
-    return int(engine.query(f"SELECT count(*) FROM {source}").fetchall()[0][0])
+    [(count,)] = engine.query(f"SELECT count(*) FROM {source}").fetchall()
+    return int(count)
 
 
 def require_columns(engine: Engine, source: Source, function: str, *names: str) -> None:
     columns = column_names(engine, source)
-    for name in (name for name in names if name not in columns):
-        hint = suggest(name, columns - set(names))
-        raise ModelError(f"{function}() needs the column '{name}', which these rows lack.{hint}", about=function)
+    for name in names:
+        if name not in columns:
+            hint = suggest(name, columns - set(names))
+            raise ModelError(f"{function}() needs the column '{name}', which these rows lack.{hint}", about=function)
 
 
 def rows_by_group(
     engine: Engine, model: Model, source: Source, wanted: Sequence[str]
 ) -> Iterator[tuple[str | None, "pd.DataFrame"]]:
     """Yield each group's key and rows: the wanted columns that there are, indexed by their place in the source."""
-    design = model.design
-    check_columns(engine, model, source, design.spec.groups)
+    check_columns(engine, model, source, model.design.spec.groups)
     present = column_names(engine, source)
-    columns = [f"r[{literal(name)}] AS {identifier(name)}" for name in wanted if name in present]
-    group = "0"
-    if design.spec.groups:
-        tests = [" AND ".join(map(equals, design.spec.groups, labels)) for labels in design.groups]
-        group = f"CASE {' '.join(f'WHEN {test} THEN {number}' for number, test in enumerate(tests))} END"
-    rows = engine.query(f"SELECT {', '.join(columns)}, {group} AS footsql_group FROM {as_rows(source)}").df()
-    for number, part in rows.groupby("footsql_group"):
-        yield design.keys[int(number)], part
+    names = [name for name in wanted if name in present]
+    columns = ", ".join(f"r[{literal(name)}] AS {identifier(name)}" for name in names)
+    query = f"SELECT {columns}, {_group_number(model)} AS footsql_group FROM {as_rows(source)}"
+    rows = engine.query(query).df()
+    for number, group_rows in rows.groupby("footsql_group"):
+        yield model.design.keys[int(number)], group_rows
+
+
+def _group_number(model: Model) -> str:
+    """SQL for the place of the row's group among the model's. It is NULL for a group that the model never saw."""
+    group_by = model.design.spec.groups
+    if not group_by:
+        return "0"
+    cases = []
+    for number, labels in enumerate(model.design.groups):
+        is_in_group = " AND ".join(map(equals, group_by, labels))
+        cases.append(f"WHEN {is_in_group} THEN {number}")
+    return f"CASE {' '.join(cases)} END"

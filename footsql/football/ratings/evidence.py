@@ -1,48 +1,72 @@
-"""What each played match says about its teams' goal rates, and how long that counts."""
+"""What each played match says about its teams' goal rates, and how long that counts.
 
-from dataclasses import dataclass
+A weight of 1 is the worth of one match's goals. It fades as exp(-decay * age in days).
+docs/football.md says what the weights and decays were tuned on.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from footsql.errors import ModelError, suggest
-from footsql.football.ratings.matches import Matches
+from footsql.football.ratings.matches import Matches, is_known
 from footsql.football.ratings.odds import implied_rates
-from footsql.stats.arrays import Floats
+from footsql.stats.arrays import Floats, Ints
 
 KINDS = ("goals", "shots", "odds")
 
-# A weight of 1 is the worth of one match's goals. docs/football.md says what these were tuned on.
-DECAY = 0.0022  # a day
-SHOT_WEIGHTS = {"shots": 1.5, "shots_ot": 0.8}
+GOALS_DECAY = 0.0022
+SHOTS_WEIGHT = 1.5
+ON_TARGET_WEIGHT = 0.8
 SHOTS_DECAY = 0.015
-ODDS_WEIGHTS = ((1000.0, 0.06), (15.0, 0.008))  # with their decays: the latest prices count most, yet none is the truth
+# Odds count twice: the latest prices count most, yet none of them is the truth.
+LATEST_ODDS_WEIGHT = 1000.0
+LATEST_ODDS_DECAY = 0.06
+LONG_RUN_ODDS_WEIGHT = 15.0
+LONG_RUN_ODDS_DECAY = 0.008
 NEWS_SHARE = 0.08  # odds are set before the match, so what then happened is news
-_CONVERSION_MATCHES = 300
+_CONVERSION_MATCHES = 300  # over which a league's goals per shot are measured
 
 
 @dataclass(frozen=True)
 class Evidence:
+    """One reading of each side's goal rate in each match."""
+
     rates: Floats  # (matches, 2), on the scale of goals; NaN where the match has none
     weight: float
     decay: float
 
+    @property
+    def match_weights(self) -> Floats:
+        """Each match's weight before it fades, which is 0 if it has no reading."""
+        return np.where(is_known(self.rates), self.weight, 0.0)
 
-def available(matches: Matches) -> dict[str, int]:
+    def take(self, matches: Ints) -> "Evidence":
+        return replace(self, rates=self.rates[matches])
+
+
+def slowest_decay(evidence: list[Evidence]) -> float:
+    """The decay of a match as a whole: that of its longest-lived reading, and never quicker than that of goals."""
+    return min(GOALS_DECAY, *(reading.decay for reading in evidence))
+
+
+def count_by_kind(matches: Matches) -> dict[str, int]:
     """How many played matches have each kind of evidence."""
-    known = {
-        "goals": matches.played,
-        "shots": ~np.isnan(matches.shots[:, 0]) | ~np.isnan(matches.shots_ot[:, 0]),
-        "odds": ~np.isnan(matches.odds[:, 0]),
+    played = matches.played
+    has_shots = is_known(matches.shots) | is_known(matches.shots_ot)
+    return {
+        "goals": int(played.sum()),
+        "shots": int(has_shots[played].sum()),
+        "odds": int(is_known(matches.odds)[played].sum()),
     }
-    return {kind: int((has & matches.played).sum()) for kind, has in known.items()}
 
 
 def chosen_kinds(matches: Matches, asked: list[str] | None) -> list[str]:
     """The kinds that the user asked for or, by default, all that the rows have."""
-    counts = available(matches)
+    counts = count_by_kind(matches)
     if asked is None:
         return [kind for kind in KINDS if counts[kind]]
-    for kind in asked or [""]:
+    for kind in asked or [""]:  # an empty list is refused as an empty name is
         if kind not in KINDS:
             raise ModelError(f"evidence is one or more of {list(KINDS)}, not '{kind}'.{suggest(kind, KINDS)}")
         if not counts[kind]:
@@ -50,32 +74,56 @@ def chosen_kinds(matches: Matches, asked: list[str] | None) -> list[str]:
     return [kind for kind in KINDS if kind in asked]
 
 
-def gather(matches: Matches, kinds: list[str], decay: float | None) -> list[Evidence]:
-    """A match's evidence depends on no later day. A `decay` replaces each kind's own."""
-    found = [Evidence(matches.goals, 1, DECAY)] if "goals" in kinds else []
+def gather_evidence(matches: Matches, kinds: list[str], decay: float | None) -> list[Evidence]:
+    """The readings of those kinds. None depends on a later day than its match's. A `decay` replaces each one's own."""
+    evidence = []
+    if "goals" in kinds:
+        evidence.append(Evidence(matches.goals, 1, GOALS_DECAY))
     if "shots" in kinds:
-        found += [
-            Evidence(_in_goals(matches, getattr(matches, name)), weight, SHOTS_DECAY)
-            for name, weight in SHOT_WEIGHTS.items()
-        ]
+        evidence.append(Evidence(_shots_as_goals(matches, matches.shots), SHOTS_WEIGHT, SHOTS_DECAY))
+        evidence.append(Evidence(_shots_as_goals(matches, matches.shots_ot), ON_TARGET_WEIGHT, SHOTS_DECAY))
     if "odds" in kinds:
-        rates = implied_rates(np.where(matches.played[:, None], matches.odds, np.nan), matches.total_odds)
-        if found:
-            weights = np.array([each.weight * ~np.isnan(each.rates) for each in found])
-            total = (weights * np.nan_to_num([each.rates for each in found])).sum(axis=0)
-            happened = np.divide(total, weights.sum(axis=0), out=rates.copy(), where=weights.any(axis=0))
-            rates += NEWS_SHARE * (happened - rates)
-        found += [Evidence(rates, weight, own_decay) for weight, own_decay in ODDS_WEIGHTS]
-    return found if decay is None else [Evidence(each.rates, each.weight, decay) for each in found]
+        played_odds = np.where(matches.played[:, None], matches.odds, np.nan)
+        rates = implied_rates(played_odds, matches.total_odds)
+        if evidence:
+            rates = _with_news(rates, evidence)
+        evidence.append(Evidence(rates, LATEST_ODDS_WEIGHT, LATEST_ODDS_DECAY))
+        evidence.append(Evidence(rates, LONG_RUN_ODDS_WEIGHT, LONG_RUN_ODDS_DECAY))
+    if decay is not None:
+        evidence = [replace(reading, decay=decay) for reading in evidence]
+    return evidence
 
 
-def _in_goals(matches: Matches, shots: Floats) -> Floats:
-    """Shots times the league's recent goals per shot, as leagues and eras count shots differently."""
+def _with_news(expected: Floats, on_the_pitch: list[Evidence]) -> Floats:
+    """Move the market's rates, as (matches, 2), a little toward the weighted mean of the match's goals and shots."""
+    total = np.zeros(expected.shape)
+    total_weight = np.zeros((len(expected), 1))
+    for reading in on_the_pitch:
+        weight = reading.match_weights[:, None]
+        total += weight * np.nan_to_num(reading.rates)
+        total_weight += weight
+    happened: Floats = np.divide(total, total_weight, out=expected.copy(), where=total_weight > 0)
+    return expected + NEWS_SHARE * (happened - expected)
+
+
+def _shots_as_goals(matches: Matches, shots: Floats) -> Floats:
+    """Shots, as (matches, 2), times the league's recent goals per shot: leagues and eras count shots differently."""
     rates = np.full(shots.shape, np.nan)
+    has_shots = matches.played & (shots.sum(axis=1) > 0)
     for league in range(len(matches.league_names)):
-        rows = np.flatnonzero((matches.league == league) & matches.played & (shots.sum(axis=1) > 0))
-        end = np.searchsorted(matches.day[rows], matches.day[rows], side="right")
+        rows = np.flatnonzero(has_shots & (matches.league == league))
+        # Each match's window ends with the last match of its own day.
+        days = matches.day[rows]
+        end = np.searchsorted(days, days, side="right")
         start = np.maximum(end - _CONVERSION_MATCHES, 0)
-        goals, taken = (np.append(0, counts[rows].sum(axis=1).cumsum()) for counts in (matches.goals, shots))
-        rates[rows] = shots[rows] * ((goals[end] - goals[start]) / (taken[end] - taken[start]))[:, None]
+        recent_goals = _window_totals(matches.goals[rows], start, end)
+        recent_shots = _window_totals(shots[rows], start, end)
+        conversion = recent_goals / recent_shots
+        rates[rows] = shots[rows] * conversion[:, None]
     return rates
+
+
+def _window_totals(counts: Floats, start: Ints, end: Ints) -> Floats:
+    """Both sides' counts, added up over the matches from each `start` to just before its `end`."""
+    running: Floats = np.append(0, counts.sum(axis=1).cumsum())
+    return running[end] - running[start]

@@ -1,11 +1,15 @@
-"""`forecast`."""
+"""`forecast`: the chances of each result or score in some fixtures, from saved ratings."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from footsql.engine import Engine, Source
 from footsql.errors import counted
-from footsql.football.ratings.saved import saved_ratings
-from footsql.football.ratings.team_lookup import Finder
+from footsql.football.ratings.saved import Ratings, saved_ratings
+from footsql.football.ratings.team_lookup import TeamLookup
 from footsql.football.scorelines import RESULTS, result_chances, score_chances
 from footsql.football.sources import count_rows, require_columns, rows_by_group
 from footsql.models.fitting.holding import held
@@ -13,9 +17,23 @@ from footsql.models.functions.sources import check_columns
 from footsql.models.registry import table_function
 from footsql.models.store.model import Model
 from footsql.models.store.result_rows import rows_query
-from footsql.stats.arrays import Floats
+from footsql.stats.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _LEAST_CHANCE = 1e-12  # of a score that is listed
+_NO_FORECAST = -1
+_PAIRING = ["home_team", "away_team", "league"]
+
+
+@dataclass(frozen=True)
+class _Pairings:
+    """The distinct fixtures, each of which is worked out once."""
+
+    of_row: Ints  # each row's pairing, or `_NO_FORECAST`
+    rates: Floats  # (pairings, 2)
+    rho: Floats  # (pairings,)
 
 
 @table_function
@@ -26,43 +44,69 @@ def forecast(
     groups = saved_ratings(model, "forecast")
     require_columns(engine, fixtures, "forecast", "home_team", "away_team")
     fixtures = held(engine, fixtures)
-    # Each distinct pairing is worked out once.
-    pairing = np.full(count_rows(engine, fixtures), -1)
-    rates, rho = np.empty((0, 2)), np.empty(0)
-    for key, rows in rows_by_group(engine, model, fixtures, ["home_team", "away_team", "league", "match_date"]):
+    pairings = _rate_pairings(engine, model, groups, fixtures, newcomers or ())
+    missing = int(np.count_nonzero(pairings.of_row == _NO_FORECAST))
+    if missing:
+        engine.note(f"No forecast for {counted(missing, 'row')} with no team, or of a group that was not fitted.")
+
+    if scorelines:
+        pairing, added = _by_score(pairings)
+        order = "footsql_place, probability DESC"
+    else:
+        pairing, added = _by_result(pairings)
+        order = "footsql_place"
+    check_columns(engine, model, fixtures, [], list(added))
+
+    places = np.arange(len(pairings.of_row))
+    row_keys = engine.register({"footsql_place": places, "footsql_pairing": pairings.of_row})
+    forecasts = rows_query(engine, {}, {"footsql_pairing": pairing, **added})
+    return f"""
+        SELECT * EXCLUDE (footsql_place, footsql_pairing)
+        FROM (FROM {fixtures} POSITIONAL JOIN {row_keys})
+        LEFT JOIN ({forecasts}) USING (footsql_pairing)
+        ORDER BY {order}"""
+
+
+def _rate_pairings(
+    engine: Engine, model: Model, groups: dict[str | None, Ratings], fixtures: Source, newcomers: Collection[str]
+) -> _Pairings:
+    of_row = np.full(count_rows(engine, fixtures), _NO_FORECAST)
+    rates = np.empty((0, 2))
+    rho = np.empty(0)
+    for key, rows in rows_by_group(engine, model, fixtures, [*_PAIRING, "match_date"]):
         rows = rows.dropna(subset=["home_team", "away_team"])
         if key not in groups or rows.empty:
             continue
-        rated, finder = groups[key], Finder(engine, groups[key], newcomers or ())
-        names = rows.reindex(columns=["home_team", "away_team", "league"]).astype("string").fillna("")
-        pairing[rows.index] = len(rho) + names.groupby(list(names), sort=False).ngroup()
-        places = np.array([finder.find(*each) for each in names.drop_duplicates().to_numpy()])
-        rates = np.vstack([rates, rated.rates(places[:, 0], places[:, 1:])])
-        rho = np.append(rho, rated.rho(places[:, 0]))
-        if "match_date" in rows and (rows["match_date"].astype("string").str[:10] <= rated.last_played).any():
-            engine.note(
-                f"The ratings know matches up to {rated.last_played}. To forecast those fairly, use backtest()."
-            )
-    if missing := np.count_nonzero(pairing < 0):
-        engine.note(f"No forecast for {counted(missing, 'row')} with no team, or of a group that was not fitted.")
-
-    added = _by_score(rates, rho) if scorelines else _by_result(rates, rho)
-    shown = list(added)[1:]
-    check_columns(engine, model, fixtures, [], shown)
-    rows_table = engine.register({"footsql_place": np.arange(len(pairing)), "footsql_pairing": pairing})
-    return f"""
-        SELECT * EXCLUDE (footsql_place, footsql_pairing)
-        FROM (FROM {fixtures} POSITIONAL JOIN {rows_table})
-        LEFT JOIN ({rows_query(engine, {}, added)}) USING (footsql_pairing)
-        ORDER BY footsql_place {", probability DESC" * scorelines}"""
+        ratings = groups[key]
+        names = rows.reindex(columns=_PAIRING).astype("string").fillna("")
+        # Both `ngroup` and `drop_duplicates` keep the pairings in order of first appearance.
+        of_row[rows.index] = len(rho) + names.groupby(_PAIRING, sort=False).ngroup()
+        distinct = names.drop_duplicates().to_numpy()
+        league, teams = TeamLookup(engine, ratings, newcomers).find(distinct)
+        rates = np.vstack([rates, ratings.rates(league, teams)])
+        rho = np.append(rho, ratings.rho(league))
+        _note_hindsight(engine, ratings, rows)
+    return _Pairings(of_row, rates, rho)
 
 
-def _by_result(rates: Floats, rho: Floats) -> dict[str, Floats]:
-    results = dict(zip(RESULTS, result_chances(rates, rho).T))
-    return {"footsql_pairing": np.arange(len(rho)), **results, "home_xg": rates[:, 0], "away_xg": rates[:, 1]}
+def _note_hindsight(engine: Engine, ratings: Ratings, rows: "pd.DataFrame") -> None:
+    if "match_date" not in rows:
+        return
+    days = rows["match_date"].astype("string").str[:10]  # without any time of day
+    if (days <= ratings.last_played).any():
+        engine.note(f"The ratings know matches up to {ratings.last_played}. To forecast those fairly, use backtest().")
 
 
-def _by_score(rates: Floats, rho: Floats) -> dict[str, Floats]:
-    chances = score_chances(rates, rho)
-    listed = np.nonzero(chances >= _LEAST_CHANCE)
-    return dict(zip(("footsql_pairing", "home_score", "away_score", "probability"), (*listed, chances[listed])))
+def _by_result(pairings: _Pairings) -> tuple[Ints, dict[str, Floats | Ints]]:
+    """A row for each pairing: which it is, and the columns to add."""
+    chances = result_chances(pairings.rates, pairings.rho)
+    columns = dict(zip(RESULTS, chances.T))
+    columns["home_xg"], columns["away_xg"] = pairings.rates.T
+    return np.arange(len(chances)), columns
+
+
+def _by_score(pairings: _Pairings) -> tuple[Ints, dict[str, Floats | Ints]]:
+    """A row for each score of each pairing: which pairing it is, and the columns to add."""
+    chances = score_chances(pairings.rates, pairings.rho)
+    pairing, home, away = np.nonzero(chances >= _LEAST_CHANCE)
+    return pairing, {"home_score": home, "away_score": away, "probability": chances[pairing, home, away]}

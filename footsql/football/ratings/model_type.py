@@ -1,18 +1,23 @@
-"""The `team_ratings` model type."""
+"""The `team_ratings` model type: each pool of leagues is fitted on its own, and they are saved as one model."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from footsql.errors import ModelError, counted
-from footsql.football.ratings.evidence import available, chosen_kinds, gather
+from footsql.football.ratings.evidence import chosen_kinds, count_by_kind, gather_evidence
+from footsql.football.ratings.layout import Layout
+from footsql.football.ratings.macro import forecast_macro
 from footsql.football.ratings.matches import Matches, read_matches
-from footsql.football.ratings.prior import RIDGE, Columns
-from footsql.football.ratings.regression import fit_strengths
-from footsql.football.ratings.saved import League, Rated, Team
+from footsql.football.ratings.prior import RIDGE
+from footsql.football.ratings.regression import fit_days
+from footsql.football.ratings.saved import UNDETERMINED, Ratings
+from footsql.football.ratings.state import League, RatingsState, Team
+from footsql.football.ratings.teams import describe_teams
 from footsql.models.fitting.result import Fit
 from footsql.models.registry import model_type
-from footsql.stats.arrays import Bools
+from footsql.stats.arrays import Bools, Floats
 from footsql.stats.covariance import LONG_DECOMPOSITION
 from footsql.stats.memory import Claim
 from footsql.stats.stopping import call_stoppably
@@ -22,7 +27,6 @@ if TYPE_CHECKING:
 
 MARKET_ERROR = 0.08  # odds pin a rating down, but only to the market's opinion, which is off by about this much
 LEAGUE_ERROR = 0.02  # the same for a league's scoring rate and home advantage
-UNDETERMINED = 10  # a standard error that says the data has no finite estimate
 _BYTES_A_PAIR = 24  # of coefficients, while the pools are joined
 
 
@@ -36,104 +40,142 @@ def team_ratings(
     rho: float | None = None,
 ) -> Fit:
     """Poisson attack, defence and home advantage, from whichever of goals, shots and past odds the rows have."""
-    if not (0 <= (decay or 0) <= 1 and 0 <= ridge <= 1000 and abs(rho or 0) <= 1):
-        raise ModelError("decay (a day) must be from 0 to 1, ridge from 0 to 1,000, and rho from -1 to 1.")
+    _check_options(decay or 0, ridge, rho or 0)
     matches = read_matches(rows)
-    if not (played := int(matches.played.sum())):
+    counts = count_by_kind(matches)
+    played = counts["goals"]
+    if not played:
         raise ModelError("No row is a played match, with a date, two teams and a score. Check the query.")
-    kinds, counts = chosen_kinds(matches, evidence), available(matches)
-    pools = list(matches.pools())
-    width = sum(Columns(len(pool.team_names), len(pool.league_names)).width for pool in pools)
-    with Claim(_BYTES_A_PAIR * width**2, f"The ratings have {counted(width, 'coefficient')}: select fewer leagues"):
-        rated = _joined([_fit_pool(pool, kinds, decay, ridge, rho) for pool in pools])
+    kinds = chosen_kinds(matches, evidence)
 
-    notes = ["Rated on " + ", ".join(f"{kind} ({counted(counts[kind], 'match')})" for kind in kinds) + "."]
-    if unplayed := len(matches.day) - played:
+    pools = list(matches.pools())
+    width = sum(Layout.of(pool).width for pool in pools)
+    with Claim(_BYTES_A_PAIR * width**2, f"The ratings have {counted(width, 'coefficient')}: select fewer leagues"):
+        ratings = _join([_fit_pool(pool, kinds, decay, ridge, rho) for pool in pools])
+
+    terms = ratings.terms()
+    team_terms = terms[ratings.attack] + terms[ratings.defence]
+    used = {kind: counts[kind] for kind in kinds}
+    metrics = {"n": played, "n_dropped": len(rows) - played}
+    metrics |= {f"n_with_{kind}": count for kind, count in used.items()}
+    return Fit(
+        dict(zip(terms, ratings.beta.tolist())),
+        metrics,
+        covariance_root=ratings.root,
+        shrunk=set(team_terms) if ridge else (),
+        sql=forecast_macro(ratings),
+        equation="log(expected goals) = (Intercept) + home + attack[team] - defence[opponent]",
+        notes=_notes(used, pools, unplayed=len(matches) - played, incomplete=len(rows) - len(matches)),
+        state=RatingsState(ratings.leagues, ratings.teams).to_json(),
+    )
+
+
+def _check_options(decay: float, ridge: float, rho: float) -> None:
+    are_in_range = 0 <= decay <= 1 and 0 <= ridge <= 1000 and -1 <= rho <= 1
+    if not are_in_range:
+        raise ModelError("decay (a day) must be from 0 to 1, ridge from 0 to 1,000, and rho from -1 to 1.")
+
+
+def _notes(used: dict[str, int], pools: list[Matches], unplayed: int, incomplete: int) -> list[str]:
+    evidence = ", ".join(f"{kind} ({counted(count, 'match')})" for kind, count in used.items())
+    notes = [f"Rated on {evidence}."]
+    if unplayed:
         notes.append(f"Left out {counted(unplayed, 'fixture')} with no score.")
-    if incomplete := len(rows) - len(matches.day):
+    if incomplete:
         notes.append(f"Dropped {counted(incomplete, 'row')} with no date or no team.")
     if len(pools) > 1:
         named = "; ".join(" and ".join(pool.league_names) for pool in pools)
         notes.append(f"These share no team, so each is rated and ranked on its own: {named}.")
-    terms = rated.terms()
-    return Fit(
-        dict(zip(terms, rated.beta.tolist())),
-        {"n": played, "n_dropped": len(rows) - played} | {f"n_with_{kind}": counts[kind] for kind in kinds},
-        covariance_root=rated.root,
-        shrunk=set(terms[rated.attack.start :]) if ridge else (),
-        sql=rated.macro(),
-        equation="log(expected goals) = (Intercept) + home + attack[team] - defence[opponent]",
-        notes=notes,
-        state={"leagues": rated.leagues, "teams": rated.teams},
-    )
+    return notes
 
 
-def _fit_pool(pool: Matches, kinds: list[str], decay: float | None, ridge: float, rho: float | None) -> Rated:
-    fit = fit_strengths(pool, gather(pool, kinds, decay), pool.day[-1:] + 1, ridge, rho)
-    teams, columns = _teams(pool), fit.columns
-    league, team = np.arange(columns.leagues), np.arange(len(teams))
-    # The estimates and the root of their covariance go through the same change of origin.
-    values = np.column_stack([fit.beta[0], fit.root[0]])
-    if "odds" in kinds and available(pool)["odds"]:
-        error = np.zeros(columns.width)
-        error[: 2 * len(teams)] = MARKET_ERROR
-        error[columns.base(league)] = error[columns.home(league)] = LEAGUE_ERROR
-        values = np.hstack([values, np.diag(error)])
-    base, home = values[columns.base(league)], values[columns.home(league)]
-    attack, defence = values[columns.attack(team)], values[columns.defence(team)]
-    is_current = np.array([each.is_current for each in teams])
-    mean_attack, mean_defence = attack[is_current].mean(axis=0), defence[is_current].mean(axis=0)
-    values = np.vstack([base + mean_attack - mean_defence, home, attack - mean_attack, defence - mean_defence])
-    leagues = [League(name, 1, float(each)) for name, each in zip(pool.league_names, fit.rho[0])]
-    root = call_stoppably(np.linalg.qr, values[:, 1:].T, is_long=len(values) > LONG_DECOMPOSITION).R.T
-    rated = Rated(leagues, teams, values[:, 0], root)
+def _fit_pool(pool: Matches, kinds: list[str], decay: float | None, ridge: float, rho: float | None) -> Ratings:
+    """The ratings on the day after the pool's last match."""
+    day_after = pool.day[-1:] + 1
+    evidence = gather_evidence(pool, kinds, decay)
+    fit = fit_days(pool, evidence, day_after, ridge, rho)
+    teams = describe_teams(pool)
+    rhos = fit.rho[0].tolist()
+    leagues = [League(name, pool=1, rho=own) for name, own in zip(pool.league_names, rhos)]
+    is_current = np.array([team.is_current for team in teams])
 
-    errors = np.linalg.norm(rated.root, axis=1)
-    worst = np.maximum(errors[rated.attack], errors[rated.defence]) * is_current
-    if worst.max() > UNDETERMINED:
+    # Centring is linear, so it applies to the estimates (the first column) as to a root of their covariance (the rest).
+    columns = np.column_stack([fit.beta[0], fit.root[0]])
+    if "odds" in kinds and count_by_kind(pool)["odds"]:
+        columns = np.hstack([columns, _market_errors(fit.layout)])
+    columns = _centred(columns, fit.layout, is_current)
+
+    beta = columns[:, 0]
+    root = _compact_root(columns[:, 1:])
+    ratings = Ratings(leagues, teams, beta, root)
+    _check_determined(ratings, is_current)
+    return ratings
+
+
+def _market_errors(layout: Layout) -> Floats:
+    """More columns for a root of the covariance. They add the market's own error to each coefficient's variance."""
+    leagues = np.arange(layout.leagues)
+    teams = np.arange(layout.teams + layout.leagues)
+    errors = np.zeros(layout.width)
+    errors[layout.attack(teams)] = MARKET_ERROR
+    errors[layout.defence(teams)] = MARKET_ERROR
+    errors[layout.base(leagues)] = LEAGUE_ERROR
+    errors[layout.home(leagues)] = LEAGUE_ERROR
+    return np.diag(errors)
+
+
+def _centred(values: Floats, layout: Layout, is_current: Bools) -> Floats:
+    """Turn rows in the order of `layout` into those of `Ratings`, in which the current teams average 0.
+
+    The bases take up what the teams give up, so no match's expected goals change.
+    """
+    leagues = np.arange(layout.leagues)
+    teams = np.arange(len(is_current))
+    attack = values[layout.attack(teams)]
+    defence = values[layout.defence(teams)]
+    mean_attack = attack[is_current].mean(axis=0)
+    mean_defence = defence[is_current].mean(axis=0)
+    base = values[layout.base(leagues)] + mean_attack - mean_defence
+    home = values[layout.home(leagues)]
+    return np.vstack([base, home, attack - mean_attack, defence - mean_defence])
+
+
+def _compact_root(wide_root: Floats) -> Floats:
+    """A root of the same covariance with only as many columns as rows, to store less.
+
+    If W' = QR, then W W' = R' R.
+    """
+    is_long = len(wide_root) > LONG_DECOMPOSITION
+    triangle: Floats = call_stoppably(np.linalg.qr, wide_root.T, is_long=is_long).R
+    return triangle.T
+
+
+def _check_determined(ratings: Ratings, is_current: Bools) -> None:
+    std_errors = np.linalg.norm(ratings.root, axis=1)
+    by_team = np.maximum(std_errors[ratings.attack], std_errors[ratings.defence])
+    by_team[~is_current] = 0  # a team that has left does not stop the fit
+    if by_team.max() > UNDETERMINED:
+        team = ratings.teams[by_team.argmax()]
         raise ModelError(
-            f"These matches cannot fix a rating for '{teams[worst.argmax()].name}': it has met too few teams, or "
+            f"These matches cannot fix a rating for '{team.name}': it has met too few teams, or "
             "never scored or conceded. Raise ridge, or leave it at its default."
         )
-    return rated
 
 
-def _teams(pool: Matches) -> list[Team]:
-    """The pool's teams, and then each league's newcomer."""
-    last, last_played = np.full((2, len(pool.team_names)), -1)
-    rows = np.arange(len(pool.day))[:, None]
-    np.maximum.at(last, pool.teams, rows)
-    np.maximum.at(last_played, pool.teams[pool.played], rows[pool.played])
-    counts = np.bincount(pool.teams[pool.played].ravel(), minlength=len(last)).tolist()
-    dates = [None if row < 0 else pool.date(row) for row in last_played]
-    teams = map(
-        Team, pool.team_names, pool.league[last].tolist(), _in_latest_season(pool)[last].tolist(), counts, dates
-    )
-    return [*teams, *(Team(None, league, False, 0, None) for league in range(len(pool.league_names)))]
-
-
-def _in_latest_season(pool: Matches) -> Bools:
-    """Which matches are of their league's latest season. Until its second round, the one before counts too."""
-    latest = np.zeros(len(pool.day), bool)
-    for league in range(len(pool.league_names)):
-        rows = np.flatnonzero(pool.league == league)
-        while len(rows):
-            in_season = pool.season[rows] == pool.season[rows[-1]]
-            latest[rows[in_season]] = True
-            rows = rows[~in_season & (np.bincount(pool.teams[rows[in_season]].ravel()).max() < 2)]
-    return latest
-
-
-def _joined(pools: list[Rated]) -> Rated:
+def _join(pools: list[Ratings]) -> Ratings:
+    """All the pools' ratings as one. The pools are independent, so no covariance links them."""
     from scipy.linalg import block_diag
 
     leagues: list[League] = []
     teams: list[Team] = []
-    kinds = []
+    sections = []  # of each coefficient: 0 for a base, 1 a home advantage, 2 an attack and 3 a defence
     for number, pool in enumerate(pools, 1):
-        teams += [team._replace(league=team.league + len(leagues)) for team in pool.teams]
-        leagues += [league._replace(pool=number) for league in pool.leagues]
-        kinds.append(np.repeat(range(4), np.repeat([len(pool.leagues), len(pool.teams)], 2)))
-    order = np.argsort(np.concatenate(kinds), kind="stable")
-    beta, root = np.concatenate([pool.beta for pool in pools]), block_diag(*(pool.root for pool in pools))
-    return Rated(leagues, teams, beta[order], root[order])
+        teams += [replace(team, league=team.league + len(leagues)) for team in pool.teams]
+        leagues += [replace(league, pool=number) for league in pool.leagues]
+        league_count, team_count = len(pool.leagues), len(pool.teams)
+        sections.append(np.repeat(range(4), [league_count, league_count, team_count, team_count]))
+
+    order = np.argsort(np.concatenate(sections), kind="stable")
+    beta = np.concatenate([pool.beta for pool in pools])
+    root = block_diag(*(pool.root for pool in pools))
+    return Ratings(leagues, teams, beta[order], root[order])

@@ -1,61 +1,93 @@
-"""What a bookmaker's odds say about a match."""
+"""What a bookmaker's decimal odds say about a match. Each array has a row for each match."""
 
 import numpy as np
 
 from footsql.football.scorelines import goal_chances, result_chances
-from footsql.stats.arrays import Floats
+from footsql.stats.arrays import Bools, Floats
 from footsql.stats.stopping import checkpoint
 
 TYPICAL_RHO = -0.06
-_TYPICAL_RATES = (1.5, 1.15)
-_STEPS = 5
-_NUDGE = 1e-5
+_TYPICAL_RATES = (1.5, 1.15)  # home and away
+_LOG_RATE_LIMITS = (np.log(0.1), np.log(6))  # so that a misprinted price stays harmless
+_RATE_STEPS = 5
+_MARGIN_STEPS = 4
+_NUDGE = 1e-5  # of a log rate, to measure a slope
 _MOST_GOALS = 12
 
 
 def fair_chances(odds: Floats) -> Floats:
-    """Take the margin off in proportion: the usual yardstick for a forecast."""
-    return 1 / odds / (1 / odds).sum(axis=1, keepdims=True)
+    """Take the margin off in proportion, which is the usual yardstick for a forecast: (1 / odds) / sum(1 / odds)."""
+    return _summing_to_one(1 / odds)
 
 
 def implied_rates(result_odds: Floats, total_odds: Floats) -> Floats:
-    """The goal rates that best give each match's odds. NaN where it has none.
+    """The two sides' expected goals that give each match's odds, as (matches, 2). They are NaN where it has none.
 
-    The odds of the wins fix who is stronger. Those of over and under 2.5 goals fix the total or, failing them,
-    those of the draw do.
+    `result_odds` is (matches, 3), and `total_odds` (matches, 2) for over and under 2.5 goals. The odds of the wins fix
+    who is stronger. Those of the total fix how many goals there are or, failing them, those of the draw do.
+    That is two equations in two log rates, which Newton's method solves for all the matches at once.
     """
-    rates = np.full((len(result_odds), 2), np.nan)
-    priced = ~np.isnan(result_odds).any(axis=1)
-    over = _without_longshot_bias(total_odds[priced])[:, 0]
-    wanted = _signature(_without_longshot_bias(result_odds[priced]), over)
+    is_priced = ~np.isnan(result_odds).any(axis=1)
+    results = _power_method(result_odds[is_priced])
+    over = _power_method(total_odds[is_priced])[:, 0]
     has_total = ~np.isnan(over)
+    market = _log_odds(results, over, has_total)
 
-    def signature(logs: Floats) -> Floats:
-        checkpoint()
-        guess = np.exp(logs)
-        under = goal_chances(guess.sum(axis=1), 2 * _MOST_GOALS)[:3].sum(axis=0)
-        return _signature(result_chances(guess, TYPICAL_RHO, _MOST_GOALS), np.where(has_total, 1 - under, np.nan))
+    log_rates = np.tile(np.log(_TYPICAL_RATES), (len(market), 1))
+    for _ in range(_RATE_STEPS):
+        current = _model_log_odds(log_rates, has_total)
+        home_change = _model_log_odds(log_rates + (_NUDGE, 0), has_total) - current
+        away_change = _model_log_odds(log_rates + (0, _NUDGE), has_total) - current
+        jacobian = np.stack([home_change, away_change], axis=2) / _NUDGE  # (matches, log-odds, log rates)
+        gap = market - current
+        step = np.linalg.solve(jacobian, gap[:, :, None]).squeeze(axis=2)
+        log_rates += np.clip(step, -1, 1)
+        log_rates = np.clip(log_rates, *_LOG_RATE_LIMITS)
 
-    logs = np.tile(np.log(_TYPICAL_RATES), (len(wanted), 1))
-    for _ in range(_STEPS):
-        now = signature(logs)
-        slopes = np.stack([signature(logs + nudge) - now for nudge in _NUDGE * np.eye(2)], axis=2) / _NUDGE
-        step = np.linalg.solve(slopes, (wanted - now)[:, :, None])[:, :, 0]
-        logs = np.clip(logs + np.clip(step, -1, 1), np.log(0.1), np.log(6))  # a misprinted price stays harmless
-    rates[priced] = np.exp(logs)
+    rates = np.full((len(result_odds), 2), np.nan)
+    rates[is_priced] = np.exp(log_rates)
     return rates
 
 
-def _signature(results: Floats, over: Floats) -> Floats:
-    """Two numbers that fix two rates: the log-odds of home against away, and of many goals."""
-    many = np.where(np.isnan(over), 1 - results[:, 1], over)
-    return np.log(np.column_stack([results[:, 0] / results[:, 2], many / (1 - many)]))
+def _model_log_odds(log_rates: Floats, has_total: Bools) -> Floats:
+    """The `_log_odds` of matches with these log rates."""
+    checkpoint()
+    rates = np.exp(log_rates)
+    results = result_chances(rates, TYPICAL_RHO, _MOST_GOALS)
+    # The total is Poisson too, and the low-score correction moves nothing across 2.5 goals.
+    total_goals = goal_chances(rates.sum(axis=1), 2 * _MOST_GOALS)
+    under = total_goals[:3].sum(axis=0)
+    return _log_odds(results, 1 - under, has_total)
 
 
-def _without_longshot_bias(odds: Floats) -> Floats:
-    """Long shots carry more of the margin. So raise the inverse odds to the power at which they sum to one."""
+def _log_odds(results: Floats, over: Floats, has_total: Bools) -> Floats:
+    """The log-odds of a home win against an away win, and of many goals, as (matches, 2).
+
+    Where the total has no price, "no draw" stands for many goals, as draws get rarer when goals are many.
+    """
+    home_win, draw, away_win = results.T
+    many_goals = np.where(has_total, over, 1 - draw)
+    home_odds = home_win / away_win
+    goals_odds = many_goals / (1 - many_goals)
+    odds: Floats = np.column_stack([home_odds, goals_odds])
+    return np.log(odds)
+
+
+def _power_method(odds: Floats) -> Floats:
+    """Take the margin off by raising 1 / odds to the power at which they sum to one. Long shots lose the most.
+
+    See Clarke, Kovalchik and Ingram (2017). Each pass is a Newton step on log(sum(p^k)) = 0, from k = 1.
+    """
     chances = 1 / odds
-    for _ in range(4):
-        excess = np.log(total := chances.sum(axis=1)) * total / np.vecdot(chances, -np.log(chances))
-        chances **= 1 + np.clip(excess, -0.5, 0.5)[:, None]
-    return chances / chances.sum(axis=1, keepdims=True)
+    for _ in range(_MARGIN_STEPS):
+        total = chances.sum(axis=1)
+        entropy = np.vecdot(chances, -np.log(chances))
+        step = np.log(total) * total / entropy
+        power = 1 + np.clip(step, -0.5, 0.5)
+        chances **= power[:, None]
+    return _summing_to_one(chances)
+
+
+def _summing_to_one(chances: Floats) -> Floats:
+    totals: Floats = chances.sum(axis=1, keepdims=True)
+    return chances / totals

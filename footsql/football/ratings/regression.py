@@ -2,7 +2,8 @@
 
     log(expected goals) = the league's base + its home advantage + attack - the opponent's defence
 
-Each day is one weighted Poisson regression on the evidence from before it, and on the rows of the prior.
+This is the model of Maher (1982), with the fading weights of Dixon and Coles (1997). Each day is one weighted Poisson
+regression on the evidence from before it, and on the rows of the prior. All the days are solved together.
 """
 
 from dataclasses import dataclass
@@ -10,10 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from footsql.errors import ModelError, counted
-from footsql.football.ratings.evidence import DECAY, Evidence
+from footsql.football.ratings.evidence import Evidence, slowest_decay
+from footsql.football.ratings.layout import SIGNS, Layout, goal_rates
 from footsql.football.ratings.matches import Matches
 from footsql.football.ratings.odds import TYPICAL_RHO
-from footsql.football.ratings.prior import SIGNS, Columns, prior_rows
+from footsql.football.ratings.prior import prior_rows
 from footsql.football.ratings.sparse_design import Rows, solve_contrasts
 from footsql.stats.arrays import Floats, Ints
 from footsql.stats.memory import Claim
@@ -22,86 +24,150 @@ from footsql.stats.stopping import checkpoint
 MAX_TEAMS = 1500
 FORGOTTEN = 6  # evidence is dropped once it has faded to exp(-6)
 _RHO_WEIGHT = 600.0  # of TYPICAL_RHO; a match brings about 0.4
-_BYTES_A_PAIR, _BYTES_A_MATCH, _BYTES_A_DAY = 80, 1000, 120  # of coefficients; and of one match on one day
+_LEAST_FACTOR = 0.5  # of a low score's chance, so that no match between unequal sides decides rho
+_BYTES_A_PAIR = 80  # of coefficients, on one day
+_BYTES_A_MATCH = 1000
+_BYTES_A_MATCH_A_DAY = 120
 
 
 @dataclass(frozen=True)
-class Strengths:
-    """The arrays have a leading axis of days."""
-
-    columns: Columns
-    beta: Floats
-    root: Floats  # of the covariance
+class DailyFits:
+    layout: Layout
+    beta: Floats  # (days, coefficients)
+    root: Floats  # of the covariance, as (days, coefficients, coefficients)
     rho: Floats  # (days, leagues)
 
 
-def fit_strengths(matches: Matches, evidence: list[Evidence], days: Ints, ridge: float, rho: float | None) -> Strengths:
-    if len(matches.team_names) > MAX_TEAMS:
+@dataclass(frozen=True)
+class _Pairings:
+    """Matches of the same teams at the same ground in the same league have the same terms, and so can share rows."""
+
+    terms: Ints  # (pairings, 2, 4), as in `Layout.terms`
+    of_match: Ints  # (matches,)
+
+    def add_up(self, values: Floats) -> Floats:
+        """Turn (days, matches) into (days, pairings)."""
+        return _add_up(values, self.of_match, len(self.terms))
+
+
+def fit_days(matches: Matches, evidence: list[Evidence], days: Ints, ridge: float, rho: float | None) -> DailyFits:
+    """The ratings on each of the days, from the matches before it. With no `rho`, each league's is estimated."""
+    layout = Layout.of(matches)
+    if layout.teams > MAX_TEAMS:
         raise ModelError(f"At most {MAX_TEAMS:,} teams can be rated against each other. Select fewer leagues.")
-    columns = Columns(len(matches.team_names), len(matches.league_names))
-    size = _BYTES_A_PAIR * len(days) * columns.width**2 + (_BYTES_A_MATCH + _BYTES_A_DAY * len(days)) * len(matches.day)
-    rated = f"{counted(columns.teams, 'team')} in {counted(columns.leagues, 'league')}"
-    with Claim(size, f"It rates {rated} on {counted(len(matches.day), 'match')}: select fewer"):
-        return _fit(matches, columns, evidence, days, ridge, rho)
+    with _claim_memory(layout, len(matches), len(days)):
+        ages = _ages(matches, days)
+        pairings = _pairings(matches, layout)
+        observed = _evidence_rows(evidence, ages, pairings)
 
-
-def _fit(
-    matches: Matches, columns: Columns, evidence: list[Evidence], days: Ints, ridge: float, rho: float | None
-) -> Strengths:
-    ages = _ages(matches, days)
-    # Meetings of the same teams at the same ground add up to one pair of rows.
-    keys = np.ravel_multi_index((matches.league, *matches.teams.T), (columns.leagues, columns.teams, columns.teams))
-    _, first, meeting = np.unique(keys, return_index=True, return_inverse=True)
-    weights, goals = np.zeros(ages.shape), np.zeros((2, *ages.shape))
-    for each in evidence:
         checkpoint()
-        weight = _faded(ages, each.decay) * (each.weight * ~np.isnan(each.rates[:, 0]))
-        weights += weight
-        goals += weight * np.nan_to_num(each.rates).T[:, None]
-    weights, *sides = (_add_up(values, meeting, len(first)) for values in (weights, *goals))
-    terms = columns.of_matches(matches.league[first], matches.teams[first])
-    rows = [
-        Rows(terms[:, side], SIGNS[side], scored / np.where(weights > 0, weights, 1), weights)
-        for side, scored in enumerate(sides)
-    ]
+        recency = _faded(ages, slowest_decay(evidence))
+        prior, start = prior_rows(matches, layout, _appearances(matches, layout, recency), ridge)
+        solution = solve_contrasts([*observed, *prior], start)
+        if solution.failed.any():
+            raise ModelError("These matches give no finite ratings. Check the goals, or raise ridge.")
 
-    checkpoint()
-    recency = _faded(ages, min(DECAY, *(each.decay for each in evidence)))
-    places = matches.teams * columns.leagues + matches.league[:, None]
-    size = columns.teams * columns.leagues
-    presence = np.add(*(_add_up(recency, side, size) for side in places.T)).reshape(len(days), -1, columns.leagues)
-    prior, start = prior_rows(matches, columns, presence, ridge)
-    solution = solve_contrasts([*rows, *prior], start)
-    if solution.failed.any():
-        raise ModelError("These matches give no finite ratings. Check the goals, or raise ridge.")
-    if rho is None:
-        rates = np.exp((solution.beta[:, terms] * SIGNS).sum(axis=-1))
-        return Strengths(columns, solution.beta, solution.root, _fit_rho(matches, rates, meeting, recency))
-    return Strengths(columns, solution.beta, solution.root, np.full((len(days), columns.leagues), rho))
+        if rho is None:
+            rates = goal_rates(solution.beta[:, pairings.terms])
+            rhos = _estimate_rho(matches, pairings, rates, recency)
+        else:
+            rhos = np.full((len(days), layout.leagues), rho)
+        return DailyFits(layout, solution.beta, solution.root, rhos)
+
+
+def _claim_memory(layout: Layout, matches: int, days: int) -> Claim:
+    for_coefficients = _BYTES_A_PAIR * days * layout.width**2
+    for_matches = (_BYTES_A_MATCH + _BYTES_A_MATCH_A_DAY * days) * matches
+    rated = f"{counted(layout.teams, 'team')} in {counted(layout.leagues, 'league')}"
+    return Claim(for_coefficients + for_matches, f"It rates {rated} on {counted(matches, 'match')}: select fewer")
 
 
 def _ages(matches: Matches, days: Ints) -> Floats:
-    """(days, matches): how long before the latest result each was played. NaN unless it was before the day."""
-    known = matches.played & (matches.day < days[:, None])
-    latest = np.where(known, matches.day, matches.day[0]).max(axis=1, keepdims=True)
-    return np.where(known, latest - matches.day, np.nan)
+    """How long before the latest result each match was played, as (days, matches). NaN unless it was before the day.
+
+    Age counts from the latest result, not from the day, so that a summer break does not wear the evidence away.
+    """
+    is_past = matches.played & (matches.day < days[:, None])
+    first_day = matches.day[0]
+    latest = np.where(is_past, matches.day, first_day).max(axis=1, keepdims=True)
+    return np.where(is_past, latest - matches.day, np.nan)
 
 
 def _faded(ages: Floats, decay: float) -> Floats:
+    """exp(-decay * age), or 0 for a match that is forgotten or yet to come."""
     exponent = -decay * ages
-    return np.exp(exponent, out=np.zeros_like(ages), where=exponent > -FORGOTTEN)
+    faded = np.zeros_like(ages)
+    np.exp(exponent, out=faded, where=exponent > -FORGOTTEN)
+    return faded
 
 
-def _add_up(values: Floats, bins: Ints, size: int) -> Floats:
-    """(days, matches) to (days, bins)."""
-    return np.array([np.bincount(bins, day, size) for day in values])
+def _pairings(matches: Matches, layout: Layout) -> _Pairings:
+    home, away = matches.teams.T
+    keys = np.ravel_multi_index((matches.league, home, away), (layout.leagues, layout.teams, layout.teams))
+    _, first_match, of_match = np.unique(keys, return_index=True, return_inverse=True)
+    terms = layout.terms(matches.league[first_match], matches.teams[first_match])
+    return _Pairings(terms, of_match)
 
 
-def _fit_rho(matches: Matches, rates: Floats, meeting: Ints, weights: Floats) -> Floats:
-    """Dixon and Coles multiply a low score's chance by 1 + rho * slope. Take one Newton step from the usual rho."""
-    low = np.flatnonzero(np.isin(matches.goals, (0, 1)).all(axis=1))
-    goals, league, weights = matches.goals[low], matches.league[low], weights[:, low]
-    slope = np.where(goals == 0, rates[:, meeting[low]], 1).prod(axis=2) * np.where(goals[:, 0] == goals[:, 1], -1, 1)
-    score = slope / np.maximum(1 + TYPICAL_RHO * slope, 0.5)
-    gradient, curvature = (_add_up(weights * part, league, len(matches.league_names)) for part in (score, score**2))
+def _evidence_rows(evidence: list[Evidence], ages: Floats, pairings: _Pairings) -> list[Rows]:
+    """The home sides' rows and the away sides', one for each pairing.
+
+    Poisson rows with the same terms are worth exactly one row with their total weight and their weighted mean.
+    """
+    weights = np.zeros(ages.shape)  # (days, matches)
+    weighted_goals = np.zeros((2, *ages.shape))  # (sides, days, matches)
+    for reading in evidence:
+        checkpoint()
+        weight = _faded(ages, reading.decay) * reading.match_weights
+        rates_by_side = np.nan_to_num(reading.rates).T
+        weights += weight
+        weighted_goals += weight * rates_by_side[:, None]
+
+    total_weight = pairings.add_up(weights)
+    divisor = np.where(total_weight > 0, total_weight, 1)
+    rows = []
+    for side, goals in enumerate(weighted_goals):
+        mean_goals = pairings.add_up(goals) / divisor
+        rows.append(Rows(pairings.terms[:, side], SIGNS[side], mean_goals, total_weight))
+    return rows
+
+
+def _appearances(matches: Matches, layout: Layout, recency: Floats) -> Floats:
+    """Each team's matches in each league as (days, teams, leagues), each counting for its `recency`."""
+    cells = matches.teams * layout.leagues + matches.league[:, None]
+    cell_count = layout.teams * layout.leagues
+    at_home = _add_up(recency, cells[:, 0], cell_count)
+    away = _add_up(recency, cells[:, 1], cell_count)
+    return (at_home + away).reshape(-1, layout.teams, layout.leagues)
+
+
+def _estimate_rho(matches: Matches, pairings: _Pairings, rates: Floats, recency: Floats) -> Floats:
+    """Each league's rho as (days, leagues), given the fitted `rates` as (days, pairings, 2).
+
+    Dixon and Coles multiply a low score's chance by 1 + rho * slope. With rates h and a, the slope is -h a for 0-0,
+    a for 1-0, h for 0-1 and -1 for 1-1. So a match's log-likelihood has the derivative d = slope / (1 + rho * slope)
+    and the curvature -d^2. This takes one Newton step from the typical rho, which also serves as a prior:
+
+        rho = typical + sum(recency * d) / (sum(recency * d^2) + the prior's weight)
+    """
+    is_low = np.isin(matches.goals, (0, 1)).all(axis=1)
+    low = np.flatnonzero(is_low)
+    goals = matches.goals[low]
+    league = matches.league[low]
+    weights = recency[:, low]
+
+    low_rates = rates[:, pairings.of_match[low]]
+    size = np.where(goals == 0, low_rates, 1).prod(axis=2)
+    is_draw = goals[:, 0] == goals[:, 1]
+    slope = np.where(is_draw, -size, size)
+    derivative = slope / np.maximum(1 + TYPICAL_RHO * slope, _LEAST_FACTOR)
+
+    league_count = len(matches.league_names)
+    gradient = _add_up(weights * derivative, league, league_count)
+    curvature = _add_up(weights * derivative**2, league, league_count)
     return TYPICAL_RHO + gradient / (curvature + _RHO_WEIGHT)
+
+
+def _add_up(values: Floats, bins: Ints, bin_count: int) -> Floats:
+    """Turn (days, matches) into (days, bins), given each match's bin."""
+    return np.array([np.bincount(bins, day, bin_count) for day in values])

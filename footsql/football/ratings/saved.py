@@ -1,40 +1,37 @@
-"""Team ratings as they are saved: a `Fit`, with its leagues and teams as the state."""
+"""Fitted ratings, as they are saved with a model and read back from it."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from footsql.errors import ModelError
-from footsql.football.scorelines import results_sql
+from footsql.football.ratings.state import League, RatingsState, Team
 from footsql.models.store.model import Model
-from footsql.sql.quoting import literal
 from footsql.stats.arrays import Floats, Ints
 
-
-class League(NamedTuple):
-    name: str
-    pool: int  # leagues that share teams have one pool
-    rho: float
-
-
-class Team(NamedTuple):
-    name: str | None  # None stands for any newcomer to the league
-    league: int  # of its last match
-    is_current: bool
-    matches: int
-    last_played: str | None
+UNDETERMINED = 10  # a standard error that says the data has no finite estimate
 
 
 @dataclass(frozen=True)
-class Rated:
-    """The coefficients are each league's base, then their home advantages, the attacks and the defences."""
+class Ratings:
+    """The coefficients are each league's base, then their home advantages, the teams' attacks and their defences.
+
+    A league or a team is known by its index in `leagues` or `teams`.
+    """
 
     leagues: list[League]
     teams: list[Team]
-    beta: Floats
-    root: Floats
+    beta: Floats  # (coefficients,)
+    root: Floats  # (coefficients, coefficients): root @ root.T is their covariance
+
+    @property
+    def base(self) -> slice:
+        return slice(len(self.leagues))
+
+    @property
+    def home(self) -> slice:
+        return slice(len(self.leagues), 2 * len(self.leagues))
 
     @property
     def attack(self) -> slice:
@@ -45,72 +42,62 @@ class Rated:
         return slice(-len(self.teams), None)
 
     @property
+    def league_names(self) -> list[str]:
+        return [league.name for league in self.leagues]
+
+    @property
     def last_played(self) -> str:
         return max(team.last_played or "" for team in self.teams)
 
     @cached_property
-    def places(self) -> dict[str, int]:
-        return {team.name: place for place, team in enumerate(self.teams) if team.name is not None}
+    def team_index(self) -> dict[str, int]:
+        return {team.name: index for index, team in enumerate(self.teams) if team.name is not None}
+
+    def newcomer(self, league: int) -> int:
+        """The team that stands for any newcomer to the league."""
+        newcomers = {team.league: index for index, team in enumerate(self.teams) if team.name is None}
+        return newcomers[league]
 
     def terms(self) -> list[str]:
-        tags = [f"[{league.name}]" * (len(self.leagues) > 1) for league in self.leagues]
-        teams = [f"(newcomer{tags[team.league]})" if team.name is None else team.name for team in self.teams]
-        by_league = [kind + tag for kind in ("(Intercept)", "home") for tag in tags]
-        return by_league + [f"{kind}[{team}]" for kind in ("attack", "defence") for team in teams]
+        """The coefficients' names, such as `home[E0]` and `attack[Arsenal]`."""
+        tags = [f"[{name}]" for name in self.league_names]
+        if len(tags) == 1:
+            tags = [""]  # the only league needs no name
+        newcomers = [f"(newcomer{tag})" for tag in tags]
+        teams = [newcomers[team.league] if team.name is None else team.name for team in self.teams]
+        return [
+            *(f"(Intercept){tag}" for tag in tags),
+            *(f"home{tag}" for tag in tags),
+            *(f"attack[{team}]" for team in teams),
+            *(f"defence[{team}]" for team in teams),
+        ]
 
     def rho(self, league: Ints) -> Floats:
-        return np.array([each.rho for each in self.leagues])[league]
+        """The low-score correction in each match, given its league."""
+        by_league = np.array([each.rho for each in self.leagues])
+        return by_league[league]
 
     def rates(self, league: Ints, teams: Ints) -> Floats:
-        """The expected goals of the home and the away side in each match."""
-        logs = self.beta[league, None] + self.beta[self.attack][teams] - self.beta[self.defence][teams[:, ::-1]]
-        logs[:, 0] += self.beta[len(self.leagues) + league]
-        return np.exp(logs)
-
-    def macro(self) -> str:
-        """A struct of the forecast, in the home side's league. NULL for an unknown team, or across pools."""
-        places = list(self.places.values())
-        league = np.array([self.teams[place].league for place in places])
-        columns = {
-            "base": self.beta[league],
-            "home": self.beta[len(self.leagues) + league],
-            "attack": self.beta[self.attack][places],
-            "defence": self.beta[self.defence][places],
-            "rho": self.rho(league),
-            "pool": np.array([self.leagues[each].pool for each in league]),
-        }
-        home, away = (
-            f"list_position({literal(list(self.places))}, r['{side}_team']::VARCHAR)" for side in ("home", "away")
-        )
-
-        def of(side: str, name: str) -> str:
-            return f"{literal(columns[name].tolist())}[t.{side}]"
-
-        rates = {
-            "home_xg": f"exp({of('h', 'base')} + {of('h', 'home')} + {of('h', 'attack')} - {of('a', 'defence')})",
-            "away_xg": f"exp({of('h', 'base')} + {of('a', 'attack')} - {of('h', 'defence')})",
-            "rho": of("h", "rho"),
-        }
-        match = "{" + ", ".join(f"'{name}': {sql}" for name, sql in rates.items()) + "}"
-        can_meet = f"t.h <> t.a AND {of('h', 'pool')} = {of('a', 'pool')}"
-        return results_sql(
-            f"list_transform([{{'h': {home}, 'a': {away}}}], lambda t: CASE WHEN {can_meet} THEN {match} END)[1]"
-        )
+        """The home and the away side's expected goals as (matches, 2), like `teams`. `league` is (matches,)."""
+        opponents = teams[:, ::-1]
+        base = self.beta[self.base][league]
+        attack = self.beta[self.attack][teams]
+        defence = self.beta[self.defence][opponents]
+        log_rates = base[:, None] + attack - defence
+        log_rates[:, 0] += self.beta[self.home][league]
+        return np.exp(log_rates)
 
 
-def saved_ratings(model: Model, function: str) -> dict[str | None, Rated]:
-    """Each fitted group's ratings, by group key."""
+def saved_ratings(model: Model, function: str) -> dict[str | None, Ratings]:
+    """Each fitted group's ratings, by group key. `function` is named in the refusal of any other type of model."""
     if model.model_type != "team_ratings":
         raise ModelError(
             f"{function}() needs a team_ratings model, and '{model.label}' is of type {model.model_type}.",
             about=model.name,
         )
-    return {
-        key: Rated(
-            [League(*league) for league in fit.state["leagues"]],
-            [Team(*team) for team in fit.state["teams"]],
-            np.array(list(fit.coefficients.values())),
-            fit.covariance_root,
-        )
-        for key, fit in model.fits.items()
-    }
+    groups = {}
+    for key, fit in model.fits.items():
+        state = RatingsState.from_json(fit.state)
+        beta = np.array(list(fit.coefficients.values()))
+        groups[key] = Ratings(state.leagues, state.teams, beta, fit.covariance_root)
+    return groups

@@ -1,65 +1,105 @@
 """Finds the league and the teams of a fixture among those that were rated."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from footsql.engine import Engine
 from footsql.errors import ModelError, suggest
-from footsql.football.ratings.saved import Rated
+from footsql.football.ratings.saved import Ratings
+from footsql.stats.arrays import Ints
 
 
 @dataclass(frozen=True)
-class Finder:
+class TeamLookup:
     """A team that the fit never saw is a newcomer if `matches` has it in the league, or if the user says so."""
 
     engine: Engine
-    rated: Rated
+    ratings: Ratings
     newcomers: Collection[str] = ()
 
-    def find(self, home: str, away: str, league: str | None) -> tuple[int, int, int]:
-        """The places of the league and of the two teams."""
+    def find(self, fixtures: Iterable[Sequence[str]]) -> tuple[Ints, Ints]:
+        """The indexes in the ratings of each fixture's league, as (fixtures,), and of its teams, as (fixtures, 2).
+
+        A fixture is the names of its home team, its away team and its league, which may be ''.
+        """
+        found = [self._find_one(*fixture) for fixture in fixtures]
+        indexes = np.array(found, int).reshape(-1, 3)
+        return indexes[:, 0], indexes[:, 1:]
+
+    def _find_one(self, home: str, away: str, league_name: str) -> tuple[int, int, int]:
         if home == away:
             raise ModelError(f"A fixture has '{home}' as both teams.", about=home)
-        leagues, own = self.rated.leagues, [*self._leagues_of(home), *self._leagues_of(away)]
-        named = [place for place, each in enumerate(leagues) if each.name == league]
-        if league and not named and leagues[0].name:
-            self.engine.note(f"The model has no matches of {league}, so those are forecast as if in the teams' league.")
-        for place in named or own or ([0] if len(leagues) == 1 else []):
-            first, second = self._team(home, place), self._team(away, place)
-            if first is not None and second is not None:
-                for name in (
-                    name for name, team in ((home, first), (away, second)) if team != self.rated.places.get(name)
-                ):
-                    self.engine.note(f"{name} has no match in the fit, and is rated as a typical newcomer.")
-                return place, first, second
-        for name in (name for name in (home, away) if not self._leagues_of(name) and name not in self.newcomers):
-            raise ModelError(
-                f"The model has no team '{name}'.{suggest(name, self.rated.places)} "
-                "If it is new to the league, name it in newcomers := [...].",
-                about=name,
+        for league in self._possible_leagues(home, away, league_name):
+            home_team = self._team(home, league)
+            away_team = self._team(away, league)
+            if home_team is not None and away_team is not None:
+                self._note_if_newcomer(home, home_team)
+                self._note_if_newcomer(away, away_team)
+                return league, home_team, away_team
+        raise self._refusal(home, away)
+
+    def _possible_leagues(self, home: str, away: str, league_name: str) -> list[int]:
+        """The fixture's own league if it was rated, or else the teams' leagues, or else the model's only one."""
+        names = self.ratings.league_names
+        teams_leagues = self._leagues_of(home) + self._leagues_of(away)
+        if league_name in names:
+            return [names.index(league_name)]
+        if league_name and names[0]:
+            self.engine.note(
+                f"The model has no matches of {league_name}, so those are forecast as if in the teams' league."
             )
-        if not own:
-            raise ModelError(f"The league of '{home}' and '{away}' is not known. Give the fixtures a league column.")
-        raise ModelError(
+        if not teams_leagues and len(names) == 1:
+            return [0]
+        return teams_leagues
+
+    def _leagues_of(self, name: str) -> list[int]:
+        """The league in which the team was rated, and then all that it has played in."""
+        leagues = []
+        team = self.ratings.team_index.get(name)
+        if team is not None:
+            leagues.append(self.ratings.teams[team].league)
+        for index, league in enumerate(self.ratings.leagues):
+            if (league.name, name) in self._memberships:
+                leagues.append(index)
+        return leagues
+
+    def _team(self, name: str, league: int) -> int | None:
+        """Whose rating the team plays with in that league: its own, a newcomer's, or nobody's."""
+        leagues = self.ratings.leagues
+        team = self.ratings.team_index.get(name)
+        if team is not None:
+            own_league = self.ratings.teams[team].league
+            if leagues[own_league].pool == leagues[league].pool:
+                return team
+        if name in self.newcomers or league in self._leagues_of(name):
+            return self.ratings.newcomer(league)
+        return None
+
+    def _note_if_newcomer(self, name: str, team: int) -> None:
+        if self.ratings.teams[team].name is None:
+            self.engine.note(f"{name} has no match in the fit, and is rated as a typical newcomer.")
+
+    def _refusal(self, home: str, away: str) -> ModelError:
+        """Say why no league has ratings for both teams."""
+        for name in (home, away):
+            if not self._leagues_of(name) and name not in self.newcomers:
+                return ModelError(
+                    f"The model has no team '{name}'.{suggest(name, self.ratings.team_index)} "
+                    "If it is new to the league, name it in newcomers := [...].",
+                    about=name,
+                )
+        if not self._leagues_of(home) and not self._leagues_of(away):
+            return ModelError(f"The league of '{home}' and '{away}' is not known. Give the fixtures a league column.")
+        return ModelError(
             f"'{home}' and '{away}' are from leagues that never meet in the model's matches, so their ratings cannot "
             "be compared. Fit on matches that link the leagues, or name a promoted side in newcomers := [...].",
             about=home,
         )
 
-    def _leagues_of(self, name: str) -> list[int]:
-        """The league in which it was rated, and then the others that it has played in."""
-        rated = [self.rated.teams[self.rated.places[name]].league] if name in self.rated.places else []
-        return rated + [place for place, each in enumerate(self.rated.leagues) if (each.name, name) in self._members]
-
-    def _team(self, name: str, league: int) -> int | None:
-        rated, place = self.rated, self.rated.places.get(name)
-        if place is not None and rated.leagues[rated.teams[place].league].pool == rated.leagues[league].pool:
-            return place
-        if name in self.newcomers or league in self._leagues_of(name):
-            return next(place for place, team in enumerate(rated.teams) if (team.name, team.league) == (None, league))
-        return None
-
     @cached_property
-    def _members(self) -> set[tuple[str, str]]:
+    def _memberships(self) -> set[tuple[str, str]]:
+        """Each league in `matches` with each of its teams."""
         return set(self.engine.execute("SELECT DISTINCT league, unnest([home_team, away_team]) FROM main.matches"))

@@ -1,24 +1,33 @@
-"""A league's season in `matches`: the results that stand, and the fixtures that are left."""
+"""A league's season as `matches` lists it, and the fixtures that its format implies."""
 
 import datetime
 from collections import Counter
 from dataclasses import dataclass
 from itertools import permutations
-from typing import NamedTuple
 
-from footsql.engine import Engine, Source
+from footsql.engine import Engine
 from footsql.errors import ModelError, counted, suggest
-from footsql.football.sources import column_names, require_columns
+from footsql.leagues import IRREGULAR_LEAGUES
 
-# These split, play four rounds or have conferences, which the first weeks of a season do not show.
-_OTHER_FORMATS = {"ARG", "AUT", "DNK", "FIN", "IRL", "MEX", "ROU", "SC0", "SC1", "SC2", "SC3", "SWZ", "USA"}
+_DISTINCT_SHARE = 0.97  # of a double round-robin's pairings; the few repeats are play-offs
 
 
-class Match(NamedTuple):
+@dataclass(frozen=True)
+class Match:
     home: str
     away: str
     date: datetime.date | None = None
     goals: tuple[int, int] | None = None
+
+    @property
+    def pairing(self) -> tuple[str, str]:
+        return self.home, self.away
+
+    def is_after(self, day: datetime.date) -> bool:
+        return self.date is not None and self.date > day
+
+    def was_played_by(self, day: datetime.date) -> bool:
+        return self.goals is not None and self.date is not None and self.date <= day
 
 
 @dataclass(frozen=True)
@@ -31,85 +40,104 @@ class Season:
 
     @property
     def teams(self) -> list[str]:
-        return sorted(_appearances(self.matches))
+        return teams_of(self.matches)
 
     def split(self, as_of: datetime.date | None) -> tuple[list[Match], list[Match]]:
         """The results from before that day, and the other listed matches."""
-        stands = [bool(each.goals) and not (as_of and each.date and each.date >= as_of) for each in self.matches]
-        results = [each for each, is_result in zip(self.matches, stands) if is_result]
-        return results, [each for each, is_result in zip(self.matches, stands) if not is_result]
+        results = []
+        others = []
+        for match in self.matches:
+            is_too_late = as_of and match.date and match.date >= as_of
+            if match.goals is None or is_too_late:
+                others.append(match)
+            else:
+                results.append(match)
+        return results, others
 
     def unlisted(self) -> list[Match]:
         """The fixtures that complete a double round-robin in progress. Any other format is refused."""
         if not self.is_latest:
             return []
-        if reason := self._why_not_round_robin():
+        reason = self._why_not_round_robin()
+        if reason:
             raise ModelError(
                 f"The remaining fixtures of {self.league} {self.name} cannot be inferred, as {reason}. Give them as "
                 "fixtures := (SELECT home_team, away_team FROM ...)."
             )
-        listed = {each[:2] for each in self.matches}
-        return [Match(*pair) for pair in permutations(self.teams, 2) if pair not in listed]
+        listed = {match.pairing for match in self.matches}
+        return [Match(*pairing) for pairing in permutations(self.teams, 2) if pairing not in listed]
 
     def _why_not_round_robin(self) -> str | None:
-        counts = _appearances(self.matches)
-        (home, away), meetings = Counter(each[:2] for each in self.matches).most_common(1)[0]
-        most, rarest = max(counts.values()), min(counts, key=counts.__getitem__)
+        pairings = Counter(match.pairing for match in self.matches)
+        (home, away), meetings = pairings.most_common(1)[0]
         if meetings > 1:
             return f"it is no double round-robin: {home} host {away} {meetings} times"
-        if counts[rarest] < most / 2 - 2:
-            return f"{rarest} has {counted(counts[rarest], 'match')} and another team {most}, as after a play-off"
-        if self.league in _OTHER_FORMATS or not any(map(_could_be_round_robin, self.earlier or [[]])):
+
+        appearances = _appearances(self.matches)
+        most = max(appearances.values())
+        rarest, fewest = min(appearances.items(), key=lambda team_and_count: team_and_count[1])
+        if fewest < most / 2 - 2:
+            return f"{rarest} has {counted(fewest, 'match')} and another team {most}, as after a play-off"
+
+        had_other_format = self.earlier and not any(map(_could_be_round_robin, self.earlier))
+        if self.league in IRREGULAR_LEAGUES or had_other_format:
             return "the league does not play a plain double round-robin"
-        if most < 2 and len(counts) not in [len(_appearances(each)) for each in self.earlier]:
+
+        # In the first round, only the league's earlier size can show that every team has appeared.
+        earlier_sizes = [len(teams_of(season)) for season in self.earlier]
+        if most < 2 and len(appearances) not in earlier_sizes:
             return "some of its teams may not have played yet"
         return None
 
 
+def teams_of(matches: list[Match]) -> list[str]:
+    return sorted(_appearances(matches))
+
+
 def _appearances(matches: list[Match]) -> Counter[str]:
-    return Counter(team for each in matches for team in each[:2])
+    return Counter(team for match in matches for team in match.pairing)
 
 
 def _could_be_round_robin(matches: list[Match]) -> bool:
-    """A few repeats are allowed, for play-offs."""
-    return len({each[:2] for each in matches}) >= 0.97 * len(matches)
+    pairings = {match.pairing for match in matches}
+    return len(pairings) >= _DISTINCT_SHARE * len(matches)
 
 
-def find_season(engine: Engine, league: str, season: str | None) -> Season:
-    """`league` is a code or an alias. With no `season`, its latest."""
-    known = [name for (name,) in engine.execute("SELECT DISTINCT league FROM main.matches WHERE league IS NOT NULL")]
-    aliases = dict(engine.execute("SELECT lower(alias), league FROM main.league_aliases"))
-    code = league if league in known else aliases.get(league.lower(), league.upper())
-    if code not in known:
-        raise ModelError(f"matches has no league '{league}'.{suggest(league, known)}", about=league)
-    seasons: dict[str, list[Match]] = {}
-    for name, home, away, date, *goals in engine.execute(
-        """SELECT season, home_team, away_team, match_date, home_goals, away_goals FROM main.matches
-           WHERE league = ? AND season || home_team || away_team IS NOT NULL
-           ORDER BY match_date, home_team, away_team""",
-        [code],
-    ):
-        seasons.setdefault(name, []).append(Match(home, away, date, None if None in goals else tuple(goals)))
+def find_season(engine: Engine, league: str, name: str | None) -> Season:
+    """The season of that name, or else the latest. `league` is a code or an alias."""
+    code = _league_code(engine, league)
+    seasons = _read_seasons(engine, code)
     names = list(seasons)
-    name = season or (names[-1] if names else "")
+    if not name:
+        name = names[-1] if names else ""
     if name not in seasons:
         raise ModelError(f"matches has no season '{name}' of {code}. Its latest are {names[-3:]}.", about=name)
-    place = names.index(name)
-    return Season(code, name, seasons[name], [seasons[each] for each in names[:place][-2:]], name == names[-1])
+    earlier_names = names[: names.index(name)]
+    earlier = [seasons[each] for each in earlier_names[-2:]]
+    return Season(code, name, seasons[name], earlier, is_latest=name == names[-1])
 
 
-def given_fixtures(engine: Engine, fixtures: Source, results: list[Match]) -> tuple[list[Match], list[Match]]:
-    """The results that stand, and the fixtures. A fixture that already has a result is played anew, not twice."""
-    require_columns(engine, fixtures, "simulate_season", "home_team", "away_team")
-    has_dates = "match_date" in column_names(engine, fixtures)
-    columns = f"home_team::VARCHAR, away_team::VARCHAR, {'match_date' if has_dates else 'NULL'}::DATE"
-    left = [Match(*row) for row in engine.query(f"SELECT {columns} FROM {fixtures} ORDER BY ALL").fetchall()]
-    if any(None in each[:2] for each in left):
-        raise ModelError("A fixture has no team. Leave it out with WHERE.", about="fixtures")
-    dated, undated = {each[:3] for each in left}, {each[:2] for each in left if each.date is None}
-    if repeats := sum(each[:2] in undated for each in results):
-        engine.note(
-            f"The fixtures repeat {counted(repeats, 'pairing')} already played, and count as further meetings. "
-            "To play a match anew instead, give its match_date."
-        )
-    return [each for each in results if each[:3] not in dated], left
+def _league_code(engine: Engine, league: str) -> str:
+    rows = engine.execute("SELECT DISTINCT league FROM main.matches WHERE league IS NOT NULL")
+    loaded = [code for (code,) in rows]
+    aliases: dict[str, str] = dict(engine.execute("SELECT lower(alias), league FROM main.league_aliases"))
+    if league in loaded:
+        return league
+    code = aliases.get(league.lower(), league.upper())
+    if code not in loaded:
+        raise ModelError(f"matches has no league '{league}'.{suggest(league, loaded)}", about=league)
+    return code
+
+
+def _read_seasons(engine: Engine, league: str) -> dict[str, list[Match]]:
+    """The league's matches by season, from the earliest."""
+    query = """
+        SELECT season, home_team, away_team, match_date, home_goals, away_goals FROM main.matches
+        WHERE league = ? AND season || home_team || away_team IS NOT NULL
+        ORDER BY match_date, home_team, away_team"""
+    seasons: dict[str, list[Match]] = {}
+    for season, home, away, date, home_goals, away_goals in engine.execute(query, [league]):
+        goals = (home_goals, away_goals)
+        match = Match(home, away, date, None if None in goals else goals)
+        seasons.setdefault(season, []).append(match)
+    return seasons

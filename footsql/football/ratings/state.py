@@ -1,0 +1,64 @@
+"""What `team_ratings` keeps in `Fit.state`, and the JSON that stands for it in a file.
+
+The order within each JSON list is the file's format, so it stays when fields are renamed or moved.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from footsql.models.fitting.states import check_version
+
+
+@dataclass(frozen=True)
+class League:
+    name: str  # '' if the matches had no league
+    pool: int  # from 1; leagues that share teams have the same
+    rho: float  # Dixon and Coles's low-score correction
+
+    def to_json(self) -> list[Any]:
+        return [self.name, self.pool, self.rho]
+
+    @classmethod
+    def from_json(cls, stored: list[Any]) -> Self:
+        name, pool, rho = stored
+        return cls(name=name, pool=pool, rho=rho)
+
+
+@dataclass(frozen=True)
+class Team:
+    name: str | None  # None stands for any newcomer to the league
+    league: int  # that of its last match, as a place among the leagues
+    is_current: bool  # whether it is in that league's latest season
+    matches: int  # played
+    last_played: str | None  # as YYYY-MM-DD
+
+    def to_json(self) -> list[Any]:
+        return [self.name, self.league, self.is_current, self.matches, self.last_played]
+
+    @classmethod
+    def from_json(cls, stored: list[Any]) -> Self:
+        name, league, is_current, matches, last_played = stored
+        return cls(name=name, league=league, is_current=is_current, matches=matches, last_played=last_played)
+
+
+@dataclass(frozen=True)
+class RatingsState:
+    """Whom the coefficients belong to, in their order."""
+
+    leagues: list[League]
+    teams: list[Team]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "leagues": [league.to_json() for league in self.leagues],
+            "teams": [team.to_json() for team in self.teams],
+        }
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        check_version(stored, 1)
+        return cls(
+            leagues=[League.from_json(league) for league in stored["leagues"]],
+            teams=[Team.from_json(team) for team in stored["teams"]],
+        )

@@ -1,0 +1,76 @@
+"""Settles which of a season's results stand, and which fixtures are left to play."""
+
+import datetime
+
+from footsql.engine import Engine, Source
+from footsql.errors import ModelError, counted
+from footsql.football.season.schedule import Match, Season
+from footsql.football.sources import column_names, require_columns
+
+MAX_FIXTURES = 5000
+
+
+def results_and_fixtures(
+    engine: Engine, season: Season, rated_until: datetime.date, given: Source | None, as_of: datetime.date | None
+) -> tuple[list[Match], list[Match]]:
+    """`rated_until` is the date of the ratings' last match. The fixtures are inferred, unless they are `given`."""
+    results, fixtures = season.split(as_of)
+    if given is not None:
+        fixtures = _read_fixtures(engine, given)
+        results = _still_standing(engine, results, fixtures)
+    else:
+        fixtures += _inferred_fixtures(engine, season)
+        if not fixtures and as_of is None:
+            results, fixtures = _replay(engine, season, rated_until)
+
+    if len(fixtures) > MAX_FIXTURES or not (results or fixtures):
+        raise ModelError(f"A season has 1 to {MAX_FIXTURES:,} fixtures, not {len(fixtures):,}. Select one league's.")
+    newer = sum(match.is_after(rated_until) for match in results)
+    if newer:
+        engine.note(f"The table holds {counted(newer, 'result')} from after the ratings' last match, on {rated_until}.")
+    if any(match.was_played_by(rated_until) for match in fixtures):
+        engine.note("The ratings have seen matches that are played anew here. For fair odds, fit on earlier ones only.")
+    return results, fixtures
+
+
+def _read_fixtures(engine: Engine, source: Source) -> list[Match]:
+    require_columns(engine, source, "simulate_season", "home_team", "away_team")
+    date = "match_date" if "match_date" in column_names(engine, source) else "NULL"
+    query = f"SELECT home_team::VARCHAR, away_team::VARCHAR, {date}::DATE FROM {source} ORDER BY ALL"
+    fixtures = [Match(*row) for row in engine.query(query).fetchall()]
+    if any(None in match.pairing for match in fixtures):
+        raise ModelError("A fixture has no team. Leave it out with WHERE.", about="fixtures")
+    return fixtures
+
+
+def _still_standing(engine: Engine, results: list[Match], fixtures: list[Match]) -> list[Match]:
+    """A fixture with the teams and the date of a result takes its place, so that it is played anew and not twice."""
+    undated = {match.pairing for match in fixtures if match.date is None}
+    repeats = sum(match.pairing in undated for match in results)
+    if repeats:
+        engine.note(
+            f"The fixtures repeat {counted(repeats, 'pairing')} already played, and count as further meetings. "
+            "To play a match anew instead, give its match_date."
+        )
+    replayed = {(match.pairing, match.date) for match in fixtures}
+    return [match for match in results if (match.pairing, match.date) not in replayed]
+
+
+def _inferred_fixtures(engine: Engine, season: Season) -> list[Match]:
+    inferred = season.unlisted()
+    if inferred:
+        engine.note(
+            f"Inferred {counted(len(inferred), 'remaining fixture')}, taking {season.league} {season.name} "
+            f"for a double round-robin of {len(season.teams)} teams."
+        )
+    return inferred
+
+
+def _replay(engine: Engine, season: Season, rated_until: datetime.date) -> tuple[list[Match], list[Match]]:
+    """A finished season is wound back to the ratings' last match."""
+    results, fixtures = season.split(rated_until + datetime.timedelta(days=1))
+    if fixtures:
+        engine.note(f"The season is over, so it is played anew from the model's last match, on {rated_until}.")
+    else:
+        engine.note("The season is over, and this is its table.")
+    return results, fixtures
