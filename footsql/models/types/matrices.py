@@ -16,39 +16,57 @@ from footsql.stats.solver import solve
 if TYPE_CHECKING:
     import pandas as pd
 
-_LONG_CELLS, _LONG_PRODUCTS = 5e6, 5e8  # from these, one decomposition of the columns may take a second
+# From either of these, one decomposition of the columns may take a second.
+_LONG_CELLS = 5e6  # rows times columns
+_LONG_PRODUCTS = 5e8  # rows times columns squared
 
 
 @dataclass(frozen=True)
 class Orthonormal:
-    """Uncorrelated columns of unit size that span the formula's. An intercept stays first."""
+    """Uncorrelated columns of unit size that span the formula's: `columns = x @ back`. An intercept stays first."""
 
-    columns: Floats
-    back: Floats  # takes coefficients of `columns` to the formula's; zero rows for collinear terms
-    names: list[str]
+    columns: Floats  # (rows, rank)
+    back: Floats  # (terms, rank): takes coefficients of `columns` to the formula's; zero rows for collinear terms
+    names: list[str]  # of the terms
 
     def coefficients(self, beta: Floats) -> dict[str, float]:
-        return dict(zip(self.names, np.where(self.back.any(axis=1), self.back @ beta, np.nan)))
+        """The formula's coefficients, from those of `columns`. A collinear term's is NaN."""
+        is_kept = self.back.any(axis=1)
+        estimates = np.where(is_kept, self.back @ beta, np.nan)
+        return dict(zip(self.names, estimates))
 
     @property
     def is_large(self) -> bool:
         """Whether one step of a library's fit may take too long to wait for after a cancel."""
-        return self.columns.size > _LONG_CELLS or self.columns.size * self.columns.shape[1] > _LONG_PRODUCTS
+        cells = self.columns.size
+        rank = len(self.columns.T)
+        return cells > _LONG_CELLS or cells * rank > _LONG_PRODUCTS
 
     @property
     def notes(self) -> list[str]:
-        return aliased_note([name for name, row in zip(self.names, self.back) if not row.any()])
+        collinear = [name for name, row in zip(self.names, self.back) if not row.any()]
+        return aliased_note(collinear)
 
 
 def orthonormal(x: "pd.DataFrame") -> Orthonormal:
-    """statsmodels would share a collinear effect out among its terms, and its optimisers are sensitive to scale."""
-    values = x.to_numpy()
-    data = Data.from_arrays(values[None], np.zeros((1, len(x))), intercept=x.columns[0] == "(Intercept)")
+    """statsmodels would share a collinear effect out among its terms, and its optimisers are sensitive to scale.
+
+    Least squares on any response finds the collinear terms, and a root R of the inverse of X'X for the others.
+    Then (X R)'(X R) is the identity, so each column of X R sqrt(rows) has a mean square of one.
+    """
+    rows, terms = x.shape
+    has_intercept = x.columns[0] == "(Intercept)"
+    # The solver's arrays have a leading axis of groups, and here there is one group.
+    data = Data.from_arrays(x.to_numpy()[None], np.zeros((1, rows)), intercept=has_intercept)
     solution = solve(data, Family())
-    root = solution.root[:, :, solution.kept[0]] * np.sqrt(len(x))
-    if root.shape[2] >= len(x):
+    is_kept = solution.kept[0]
+    if is_kept.sum() >= rows:
         raise ModelError(
-            f"{counted(len(x), 'row')} are too few for {counted(x.shape[1], 'term')}. Use more rows or fewer terms."
+            f"{counted(rows, 'row')} are too few for {counted(terms, 'term')}. Use more rows or fewer terms."
         )
-    columns = multiply(solution.coordinates.matrix(data.blocks[0]()).dense.mT, root)[0]
-    return Orthonormal(columns, solution.restore(root)[0], list(x.columns))
+    root = solution.root[:, :, is_kept] * np.sqrt(rows)
+    block = data.blocks[0]()
+    scaled_x = solution.coordinates.matrix(block).dense.mT
+    columns = multiply(scaled_x, root)[0]
+    back = solution.restore(root)[0]
+    return Orthonormal(columns, back, list(x.columns))

@@ -1,4 +1,7 @@
-"""`ordered_logistic`, for outcomes such as lose, draw and win, through statsmodels."""
+"""`ordered_logistic`, for outcomes such as lose, draw and win, through statsmodels.
+
+It is the proportional odds model of McCullagh (1980): logit(P(outcome <= level k)) = cut point k - x'slopes.
+"""
 
 import warnings
 from itertools import pairwise
@@ -12,7 +15,7 @@ from footsql.models.fitting.result import Fit
 from footsql.models.fitting.states import OrderedState
 from footsql.models.registry import model_type
 from footsql.models.types.inference import listed
-from footsql.models.types.matrices import orthonormal
+from footsql.models.types.matrices import Orthonormal, orthonormal
 from footsql.sql.quoting import literal
 from footsql.stats.arrays import Floats, Ints
 from footsql.stats.families import Binomial
@@ -26,6 +29,9 @@ if TYPE_CHECKING:
 MAX_LEVELS = 30
 _LONG_CELLS = 5e6  # rows times outcomes, from which one step may take a second
 _BYTES_AN_OUTCOME = 80  # for each row
+_NEWTON_STEPS = 15
+_SMALL_STEP = 1e-8
+_LEAST_INFORMATION = 1e-12  # a row, in any direction; with less, the likelihood is flat and has no maximum
 
 
 @model_type(text_response=True, abilities={"sql", "levels", "likelihood"})
@@ -36,81 +42,43 @@ def ordered_logistic(x: "pd.DataFrame", y: "pd.Series", *, levels: list[str] | N
             "ordered_logistic() needs a term, and its cut points stand for the intercept: leave out `- 1`."
         )
     labels, outcomes = _outcomes(y, levels)
+    cut_count = len(labels) - 1
     basis = orthonormal(x)
-    slopes = basis.columns.shape[1] - 1
     cells = len(y) * len(labels)
     with Claim(_BYTES_AN_OUTCOME * cells, "Each row has a chance of each outcome: use fewer of either"):
         is_long = basis.is_large or cells > _LONG_CELLS
         params, root, metrics = call_stoppably(_maximise, basis.columns[:, 1:], outcomes, is_long=is_long)
+    basis_slopes = params[:-cut_count]
     if root is None:
-        drift = np.abs(basis.back[1:, 1:] @ params[:slopes]) * x.std().to_numpy()[1:]
-        raise ModelError(
-            f"Separation: no finite estimate exists for {listed(list(x.columns[1:][drift > drift.max() / 3]))}, as "
-            "some rows are predicted perfectly. Merge rare levels, or drop the term."
-        )
+        raise _separation_error(x, basis, basis_slopes)
 
-    # The fit was on centred columns, which moves the cut points.
-    cut_count, shift = len(labels) - 1, basis.back[0, 1:]
-    back = np.block(
-        [
-            [basis.back[1:, 1:], np.zeros((x.shape[1] - 1, cut_count))],
-            [np.tile(-shift, (cut_count, 1)), np.eye(cut_count)],
-        ]
-    )
+    slopes = basis.coefficients(np.append(0, basis_slopes))
+    del slopes["(Intercept)"]
+    back = _back_to_formula(basis, cut_count)
     cuts = (back @ params)[-cut_count:]
-    beta = basis.coefficients(np.append(0, params[:slopes]))
-    del beta["(Intercept)"]
-
-    eta = total([f"{literal(np.nan_to_num(value))} * {x.attrs['sql'][name]}" for name, value in beta.items()])
-    below = ["0", *(f"1 / (1 + exp({eta} - {literal(cut)}))" for cut in cuts), "1"]
-    chances = ", ".join(f"{literal(label)}: {high} - {low}" for label, (low, high) in zip(labels, pairwise(below)))
+    cut_names = [f"{lower}|{higher}" for lower, higher in pairwise(labels)]
     return Fit(
-        beta | {f"{low}|{high}": cut for (low, high), cut in zip(pairwise(labels), cuts)},
+        slopes | dict(zip(cut_names, cuts)),
         metrics,
         covariance_root=back @ root,
-        sql=f"CASE WHEN {eta} IS NOT NULL THEN {{{chances}}} END",
-        equation=f"logit(P({y.name} <= level)) = cut point - ("
-        + " + ".join(f"{value:.4g} * {name}" for name, value in beta.items() if not np.isnan(value)).replace(
-            "+ -", "- "
-        )
-        + ")",
+        sql=_chances_sql(slopes, x.attrs["sql"], cuts, labels),
+        equation=_equation(str(y.name), slopes),
         notes=basis.notes,
         state=OrderedState(labels).to_json(),
     )
 
 
-def _maximise(x: Floats, outcomes: Ints) -> tuple[Floats, Floats | None, dict[str, float]]:
-    """The slopes and cut points, a root of their covariance and the measures of fit. No root, no maximum."""
-    from statsmodels.miscmodels.ordinal_model import OrderedModel
-
-    class Stoppable(OrderedModel):
-        def loglikeobs(self, params: Floats) -> Floats:
-            checkpoint()
-            return super().loglikeobs(params)
-
-    rows, slopes = x.shape
-    with warnings.catch_warnings(action="ignore"):  # `_finish` judges convergence
-        model = Stoppable(outcomes, x, distr="logit")
-        rough = model.fit(method="bfgs", maxiter=500, disp=False, skip_hessian=True).params
-        rough[slopes:] = model.transform_threshold_params(rough)[1:-1]
-        params, covariance = _finish(x, outcomes, rough)
-    if covariance is None:
-        return params, None, {}
-    stored = np.concatenate([params[:slopes], model.transform_reverse_threshold_params([*params[slopes:], np.inf])])
-    likelihood, count = model.loglike(stored), len(params)
-    metrics = {"df_residual": rows - count, "log_likelihood": likelihood, "deviance": -2 * likelihood}
-    metrics |= {"aic": 2 * count - 2 * likelihood, "bic": np.log(rows) * count - 2 * likelihood}
-    return params, np.linalg.cholesky(covariance), metrics | ordered_scores(outcomes, model.predict(stored))
-
-
 def _outcomes(y: "pd.Series", levels: list[str] | None) -> tuple[list[str], Ints]:
     """The levels from lowest to highest, and each row's place among them."""
-    if y.dtype != "category":
-        y = y.astype("category").cat.as_ordered().cat.rename_categories(lambda value: repr(value).removesuffix(".0"))
-    seen = [str(label) for label in y.cat.categories]
+    if y.dtype != "category":  # numbers have an order of their own
+        y = y.astype("category").cat.as_ordered()
+        y = y.cat.rename_categories(lambda number: repr(number).removesuffix(".0"))
+    categories = [str(label) for label in y.cat.categories]
     if levels is None and not y.cat.ordered:
-        raise ModelError(f"Text has no order. Give it from lowest to highest, as in levels := {literal(seen[:5])}.")
-    labels, present = levels or seen, sorted(map(str, y.unique()))
+        example = literal(categories[:5])
+        raise ModelError(f"Text has no order. Give it from lowest to highest, as in levels := {example}.")
+    labels = levels or categories
+    present = sorted(map(str, y.unique()))
     if sorted(labels) != present:
         raise ModelError(f"The levels are {listed(labels)}, but the rows have {listed(present)}. They must agree.")
     if not 2 <= len(labels) <= MAX_LEVELS:
@@ -118,21 +86,124 @@ def _outcomes(y: "pd.Series", levels: list[str] | None) -> tuple[list[str], Ints
     return labels, y.cat.set_categories(labels).cat.codes.to_numpy(int)
 
 
-def _finish(x: Floats, outcomes: Ints, params: Floats) -> tuple[Floats, Floats | None]:
-    """Exact Newton steps, as statsmodels' numerical derivatives give only four digits. No covariance, no maximum."""
-    picks = np.eye(len(params) - x.shape[1] + 2)[:, 1:-1]  # each outcome's upper cut point, after a row for none
-    upper, lower = np.hstack([-x, picks[outcomes + 1]]), np.hstack([-x, picks[outcomes]])
-    for _ in range(15):
+def _separation_error(x: "pd.DataFrame", basis: Orthonormal, basis_slopes: Floats) -> ModelError:
+    """Blame the terms that had run furthest when the search stopped, by the effect of one standard deviation."""
+    terms = x.columns[1:]
+    slopes = basis.back[1:, 1:] @ basis_slopes
+    effects = np.abs(slopes) * x.std().to_numpy()[1:]
+    runaways = terms[effects > effects.max() / 3]
+    return ModelError(
+        f"Separation: no finite estimate exists for {listed(list(runaways))}, as "
+        "some rows are predicted perfectly. Merge rare levels, or drop the term."
+    )
+
+
+def _back_to_formula(basis: Orthonormal, cut_count: int) -> Floats:
+    """The matrix that takes the basis's slopes and cut points to the formula's.
+
+    The basis's columns are centred. What that adds to the intercept comes off each cut point instead.
+    """
+    slopes_from_slopes = basis.back[1:, 1:]
+    slopes_from_cuts = np.zeros((len(slopes_from_slopes), cut_count))
+    intercept_from_slopes = basis.back[0, 1:]
+    cuts_from_slopes = np.tile(-intercept_from_slopes, (cut_count, 1))
+    return np.block(
+        [
+            [slopes_from_slopes, slopes_from_cuts],
+            [cuts_from_slopes, np.eye(cut_count)],
+        ]
+    )
+
+
+def _chances_sql(slopes: dict[str, float], columns: dict[str, str], cuts: Floats, labels: list[str]) -> str:
+    """A struct of each level's chance: that of it or any lower level, less that of any lower one."""
+    eta = total([f"{literal(np.nan_to_num(slope))} * {columns[name]}" for name, slope in slopes.items()])
+    at_cuts = [f"1 / (1 + exp({eta} - {literal(cut)}))" for cut in cuts]
+    cumulative = pairwise(["0", *at_cuts, "1"])
+    chances = [f"{literal(label)}: {up_to} - {below}" for label, (below, up_to) in zip(labels, cumulative)]
+    return f"CASE WHEN {eta} IS NOT NULL THEN {{{', '.join(chances)}}} END"
+
+
+def _equation(response: str, slopes: dict[str, float]) -> str:
+    products = [f"{slope:.4g} * {name}" for name, slope in slopes.items() if not np.isnan(slope)]
+    eta = " + ".join(products).replace("+ -", "- ")
+    return f"logit(P({response} <= level)) = cut point - ({eta})"
+
+
+def _maximise(x: Floats, outcomes: Ints) -> tuple[Floats, Floats | None, dict[str, float]]:
+    """The slopes and then the cut points, a root of their covariance, and the measures of fit.
+
+    `x` is (rows, slopes). The root is None if the likelihood has no maximum.
+    """
+    from statsmodels.miscmodels.ordinal_model import OrderedModel
+
+    class Stoppable(OrderedModel):  # type: ignore[misc]  # statsmodels has no types
+        def loglikeobs(self, params: Floats) -> Floats:
+            checkpoint()
+            by_row: Floats = super().loglikeobs(params)
+            return by_row
+
+    rows, slope_count = x.shape
+    with warnings.catch_warnings(action="ignore"):  # `_polish` judges convergence
+        model = Stoppable(outcomes, x, distr="logit")
+        rough = model.fit(method="bfgs", maxiter=500, disp=False, skip_hessian=True).params
+        # statsmodels keeps the first cut point and the logs of the gaps, and lists cut points between two infinities.
+        rough[slope_count:] = model.transform_threshold_params(rough)[1:-1]
+        params, covariance = _polish(x, outcomes, rough)
+    if covariance is None:
+        return params, None, {}
+
+    slopes, cuts = np.split(params, [slope_count])
+    log_gaps = model.transform_reverse_threshold_params([*cuts, np.inf])
+    library_params = np.concatenate([slopes, log_gaps])
+    log_likelihood = model.loglike(library_params)
+    deviance = -2 * log_likelihood
+    metrics = {
+        "df_residual": rows - len(params),
+        "log_likelihood": log_likelihood,
+        "deviance": deviance,
+        "aic": deviance + 2 * len(params),
+        "bic": deviance + np.log(rows) * len(params),
+        **ordered_scores(outcomes, model.predict(library_params)),
+    }
+    root = np.linalg.cholesky(covariance).astype(float, copy=False)
+    return params, root, metrics
+
+
+def _polish(x: Floats, outcomes: Ints, params: Floats) -> tuple[Floats, Floats | None]:
+    """Take exact Newton steps, as statsmodels' numerical derivatives give only four digits.
+
+    Returns the parameters and their covariance, which is None if there is no maximum.
+
+    A row's likelihood is F(u) - F(l), where F is the logistic function, and u and l are the cut points above and below
+    its outcome, each less x'slopes. The derivatives follow from F' = F (1 - F) and F'' = F' (1 - 2F).
+    """
+    rows, slope_count = x.shape
+    cut_count = len(params) - slope_count
+    # Row k picks the cut point below outcome k. The first and last rows pick none, as those lie at infinity.
+    cut_below = np.eye(cut_count + 2, cut_count, k=-1)
+    upper = np.hstack([-x, cut_below[outcomes + 1]])  # (rows, params): u = upper @ params
+    lower = np.hstack([-x, cut_below[outcomes]])
+    is_highest = outcomes == cut_count
+    is_lowest = outcomes == 0
+    logistic = Binomial().mean
+
+    for _ in range(_NEWTON_STEPS):
         checkpoint()
-        high = np.where(outcomes == outcomes.max(), 1, Binomial().mean(upper @ params))[:, None]
-        low = np.where(outcomes == 0, 0, Binomial().mean(lower @ params))[:, None]
-        rise, fall = upper * high * (1 - high) / (high - low), lower * low * (1 - low) / (high - low)
-        scores = rise - fall
-        information = scores.T @ scores - (rise * (1 - 2 * high)).T @ upper + (fall * (1 - 2 * low)).T @ lower
-        if not np.isfinite(information).all() or np.linalg.eigvalsh(information).min() < 1e-12 * len(x):
+        up_to = np.where(is_highest, 1, logistic(upper @ params))[:, None]
+        below = np.where(is_lowest, 0, logistic(lower @ params))[:, None]
+        likelihood = up_to - below
+        upper_score = upper * up_to * (1 - up_to) / likelihood
+        lower_score = lower * below * (1 - below) / likelihood
+        scores = upper_score - lower_score  # each row's gradient of the log-likelihood
+
+        information = scores.T @ scores
+        information -= (upper_score * (1 - 2 * up_to)).T @ upper
+        information += (lower_score * (1 - 2 * below)).T @ lower
+        if not np.isfinite(information).all() or np.linalg.eigvalsh(information).min() < _LEAST_INFORMATION * rows:
             break
         step = np.linalg.solve(information, scores.sum(axis=0))
         params = params + step
-        if np.abs(step).max() < 1e-8:
+        if np.abs(step).max() < _SMALL_STEP:
             return params, np.linalg.inv(information)
     return params, None

@@ -2,7 +2,7 @@
 
 import warnings
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,10 +17,13 @@ from footsql.stats.stopping import call_stoppably, checkpoint
 
 if TYPE_CHECKING:
     import pandas as pd
+    from scipy.optimize import OptimizeResult
 
 _MAX_STEPS = 1000
 _LONG_PROGRAMME = 200_000  # entries, from which a linear programme may take a second
 _BYTES_AN_ENTRY = 250  # in its solver
+_FREE_ROWS_A_TERM = 50  # in the first linear programme
+_NORMAL_MAD = 0.6745  # the median absolute value of a standard normal, as R's `rlm` rounds it
 
 
 class _StepLimit(int):
@@ -36,88 +39,128 @@ def quantile_regression(x: "pd.DataFrame", y: "pd.Series", *, quantile: float = 
     """A quantile of the response, by default its median: R's `quantreg::rq`."""
     if not 0 < quantile < 1:
         raise ModelError("quantile must lie between 0 and 1, such as 0.9.")
-    basis, values = orthonormal(x), y.to_numpy()
-    scale = (values.std() or 1) / 1000  # statsmodels' tolerances are absolute
-    rough, covariance = call_stoppably(_rough, basis.columns, values / scale, quantile, is_long=basis.is_large)
-    beta = _exact(basis.columns, values / scale, quantile, rough) * scale
-    residuals = values - basis.columns @ beta
-    loss = np.mean(residuals * (quantile - (residuals < 0)))
-    return _fit(basis, beta, covariance * scale**2, residuals, {"pinball_loss": loss})
+    basis = orthonormal(x)
+    response = y.to_numpy()
+    unit = (response.std() or 1) / 1000  # statsmodels' tolerances are absolute
+    scaled = response / unit
+    rough, covariance = call_stoppably(_rough_quantile, basis.columns, scaled, quantile, is_long=basis.is_large)
+    beta = _exact_quantile(basis.columns, scaled, quantile, rough) * unit
+    residuals = response - basis.columns @ beta
+    loss = np.mean(residuals * _pinball_slopes(residuals, quantile))
+    return _as_fit(basis, beta, covariance * unit**2, residuals, {"pinball_loss": loss})
 
 
-def _rough(x: Floats, y: Floats, quantile: float) -> tuple[Floats, Floats]:
-    """Estimates that are nearly right, and their covariance."""
+def _pinball_slopes(residuals: Floats, quantile: float) -> Floats:
+    """A row's pinball loss is its residual times this."""
+    return np.where(residuals < 0, quantile - 1, quantile)
+
+
+def _rough_quantile(x: Floats, y: Floats, quantile: float) -> tuple[Floats, Floats]:
+    """Estimates that are nearly right, by reweighted least squares, and their covariance."""
     from statsmodels.regression.quantile_regression import QuantReg
 
-    with warnings.catch_warnings(action="ignore"):  # its iterations may stop short, and `_exact` finishes them
+    with warnings.catch_warnings(action="ignore"):  # its iterations may stop short, and `_exact_quantile` finishes them
         result = QuantReg(y, x).fit(quantile, max_iter=_StepLimit(_MAX_STEPS))
     return result.params, result.cov_params()
 
 
-def _exact(x: Floats, y: Floats, quantile: float, start: Floats) -> Floats:
-    """Solve the linear programme. Only rows near the rough fit are free, unless another turns out to cross it."""
+def _exact_quantile(x: Floats, y: Floats, quantile: float, start: Floats) -> Floats:
+    """The coefficients that minimise the pinball loss. `x` is (rows, terms).
+
+    They are the multipliers of the dual linear programme (Koenker, Quantile Regression, 2005, chapter 6):
+
+        maximise y'd, where X'd = 0 and quantile - 1 <= d <= quantile
+
+    A row's d is at one bound if it lies above the fit, and at the other if below. So only the rows near the rough fit
+    are left free. If a fixed one turns out to cross the fit, more are freed.
+    """
+    rows, terms = x.shape
+    rough_residuals = y - x @ start
+    distance = np.abs(rough_residuals)
+    slopes = _pinball_slopes(rough_residuals, quantile)
+    free_share = _FREE_ROWS_A_TERM * terms / rows
+    while True:
+        is_free = distance <= np.quantile(distance, min(1, free_share))
+        fixed_part = np.where(is_free, 0, slopes) @ x
+        answer = _solve_dual(x[is_free], y[is_free], fixed_part, quantile)
+        if answer.success:
+            beta: Floats = -answer.eqlin.marginals
+            keeps_its_side = rough_residuals * (y - x @ beta) >= 0
+            if np.all(is_free | keeps_its_side):
+                return beta
+        if is_free.all():
+            raise ModelError(f"The quantile regression was not solved: {answer.message}")
+        free_share = 4 * is_free.mean()
+
+
+def _solve_dual(x: Floats, y: Floats, fixed_part: Floats, quantile: float) -> "OptimizeResult":
+    """The linear programme of the free rows. `fixed_part` is X'd over the others."""
     from scipy.optimize import linprog
 
-    rough = y - x @ start
-    free = np.abs(rough) <= np.quantile(np.abs(rough), min(1, 50 * x.shape[1] / len(y)))
-    while True:
-        fixed = (~free * (quantile - (rough < 0))) @ x
-        programme = partial(linprog, -y[free], A_eq=x[free].T, b_eq=-fixed, bounds=(quantile - 1, quantile))
-        entries = free.sum() * (x.shape[1] + 3)  # a row's cost and bounds count too
-        with Claim(
-            _BYTES_AN_ENTRY * entries, "The exact solution is a large linear programme: use fewer rows or terms"
-        ):
-            answer = call_stoppably(programme, is_long=entries > _LONG_PROGRAMME)
-        if answer.success and (~free * rough * (y + x @ answer.eqlin.marginals) >= 0).all():
-            return -answer.eqlin.marginals
-        if free.all():
-            raise ModelError(f"The quantile regression was not solved: {answer.message}")
-        free = np.abs(rough) <= np.quantile(np.abs(rough), min(1, 4 * free.mean()))
+    rows, terms = x.shape
+    entries = rows * (terms + 3)  # a row's cost and bounds count too
+    programme = partial(linprog, -y, A_eq=x.T, b_eq=-fixed_part, bounds=(quantile - 1, quantile))
+    with Claim(_BYTES_AN_ENTRY * entries, "The exact solution is a large linear programme: use fewer rows or terms"):
+        return call_stoppably(programme, is_long=entries > _LONG_PROGRAMME)
 
 
 @model_type(abilities={"sql", "equation", "intervals", "residuals", "mean"})
 def robust_regression(x: "pd.DataFrame", y: "pd.Series") -> Fit:
     """Least squares in which far rows count for less, by Huber's weights: R's `MASS::rlm`."""
-    basis, values = orthonormal(x), y.to_numpy()
-    beta, covariance, scale = call_stoppably(_huber, basis.columns, values, is_long=basis.is_large)
-    return _fit(basis, beta, covariance, values - basis.columns @ beta, {"scale": scale})
+    basis = orthonormal(x)
+    response = y.to_numpy()
+    beta, covariance, scale = call_stoppably(_huber, basis.columns, response, is_long=basis.is_large)
+    residuals = response - basis.columns @ beta
+    return _as_fit(basis, beta, covariance, residuals, {"scale": scale})
 
 
 def _huber(x: Floats, y: Floats) -> tuple[Floats, Floats, float]:
-    """The estimates, their covariance and the scale."""
+    """The estimates, their covariance and the scale, by reweighted least squares. `x` is (rows, terms).
+
+    A row's weight is min(1, 1.345 * scale / |residual|), and the scale is median(|residual|) / 0.6745.
+    """
     from statsmodels.robust.robust_linear_model import RLM
 
-    class Frugal(RLM):
-        def _update_history(self, step: Any, *others: Any) -> Any:
+    class Frugal(RLM):  # type: ignore[misc]  # statsmodels has no types
+        def _update_history(self, step: object, *others: object) -> object:
             if isinstance(step, dict):  # it refers to itself, so each step's copy of the rows would pile up
                 step.pop("model", None)
             return super()._update_history(step, *others)
 
-    def spread(_: Any, residuals: Floats) -> float:
+    def estimate_scale(_model: object, residuals: Floats) -> float:
         checkpoint()
-        return float(np.median(np.abs(residuals)) / 0.6745)  # R's constant
+        return float(np.median(np.abs(residuals)) / _NORMAL_MAD)
 
-    size = y.std()
+    spread = y.std()
     with warnings.catch_warnings(action="ignore"):  # of a zero scale, which is checked below
-        result = Frugal(y, x).fit(_MAX_STEPS, 1e-11 * size, scale_est=spread, conv="coefs")
-    if not result.scale > 1e-9 * size or result.fit_history["iteration"] >= _MAX_STEPS:
+        result = Frugal(y, x).fit(maxiter=_MAX_STEPS, tol=1e-11 * spread, scale_est=estimate_scale, conv="coefs")
+    has_scale = result.scale > 1e-9 * spread
+    has_converged = result.fit_history["iteration"] < _MAX_STEPS
+    if not (has_scale and has_converged):
         raise ModelError("Over half of the rows lie on one line, so there is no scale to judge outliers by. Use ols().")
     return result.params, result.cov_params(), result.scale
 
 
-def _root(back: Floats, covariance: Floats) -> Floats | None:
-    is_known = np.isfinite(covariance).all() and np.linalg.eigvalsh(covariance).min() > 0
-    return back @ np.linalg.cholesky(covariance) if is_known else None
+def _covariance_root(back: Floats, covariance: Floats) -> Floats | None:
+    """A root of the covariance of the formula's coefficients, unless the library's is not positive definite."""
+    if not np.isfinite(covariance).all() or np.linalg.eigvalsh(covariance).min() <= 0:
+        return None
+    return back @ np.linalg.cholesky(covariance)
 
 
-def _fit(basis: Orthonormal, beta: Floats, covariance: Floats, residuals: Floats, metrics: dict[str, Any]) -> Fit:
+def _as_fit(basis: Orthonormal, beta: Floats, covariance: Floats, residuals: Floats, metrics: dict[str, float]) -> Fit:
+    """`beta` and `covariance` are those of the basis's columns."""
     df = len(residuals) - len(beta)
-    root = call_stoppably(_root, basis.back, covariance, is_long=len(beta) > LONG_DECOMPOSITION)
+    rmse = np.sqrt(np.mean(np.square(residuals)))
+    root = call_stoppably(_covariance_root, basis.back, covariance, is_long=len(beta) > LONG_DECOMPOSITION)
+    notes = basis.notes
+    if root is None:
+        notes = [*notes, "Too many residuals are equal to estimate standard errors."]
     return Fit(
         basis.coefficients(beta),
-        {"df_residual": df, "rmse": np.sqrt(np.mean(np.square(residuals))), **metrics},
+        {"df_residual": df, "rmse": rmse, **metrics},
         covariance_root=root,
         df=df,
         link="identity",
-        notes=basis.notes + ["Too many residuals are equal to estimate standard errors."] * (root is None),
+        notes=notes,
     )
