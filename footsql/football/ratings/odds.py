@@ -33,11 +33,12 @@ def implied_rates(result_odds: Floats, total_odds: Floats) -> Floats:
     has_total = ~np.isnan(over)
     market = _log_odds(results, over, has_total)
 
+    home_nudge, away_nudge = _NUDGE * np.eye(2)
     log_rates = np.tile(np.log(_TYPICAL_RATES), (len(market), 1))
     for _ in range(_RATE_STEPS):
         current = _model_log_odds(log_rates, has_total)
-        home_change = _model_log_odds(log_rates + (_NUDGE, 0), has_total) - current
-        away_change = _model_log_odds(log_rates + (0, _NUDGE), has_total) - current
+        home_change = _model_log_odds(log_rates + home_nudge, has_total) - current
+        away_change = _model_log_odds(log_rates + away_nudge, has_total) - current
         jacobian = np.stack([home_change, away_change], axis=2) / _NUDGE  # (matches, log-odds, log rates)
         gap = market - current
         step = np.linalg.solve(jacobian, gap[:, :, None]).squeeze(axis=2)
