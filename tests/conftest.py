@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from tests.support import new_database, run_command
 # The tests run side by side, and BLAS's idle threads would spin on the other's core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+gc.set_threshold(50_000, 20, 100)  # with every library loaded, frequent collections take a tenth of the time
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 

@@ -16,6 +16,7 @@ import pytest
 import footsql
 from footsql.database import migrations, opening
 from footsql.resources import bundled
+from tests.support import start_python
 
 ROUNDS = int(os.environ.get("FOOTSQL_KILL_ROUNDS", "3"))
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
@@ -25,8 +26,7 @@ ROWS = "CREATE TABLE t AS SELECT range % 20 AS g, sin(range) AS x, cos(range) AS
 @contextlib.contextmanager
 def python(script, *args):
     """A process that has printed its first line, and so is past its imports."""
-    command = [sys.executable, "-u", "-c", f"import sys, footsql\n{script}", *map(str, args)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    with start_python(f"import sys, footsql\n{script}", *args) as process:
         try:
             assert process.stdout.readline(), process.stderr.read()
             yield process

@@ -1,14 +1,13 @@
 """Long fits end on an interrupt, and work that is done apart or in tiles gives the same numbers."""
 
 import signal
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 
 from footsql.models.types import boosted, matrices, resistant
 from footsql.stats import covariance, matrix
+from tests.support import start_python
 
 ROWS = """
     SELECT setseed(0.5);
@@ -25,7 +24,7 @@ db = footsql.connect(":memory:")
 db.sql(rows)
 signal.signal(signal.SIGINT, signal.default_int_handler)
 stop = db.interrupt if how == "interrupt" else lambda: os.kill(os.getpid(), signal.SIGINT)
-timer = threading.Timer(2, stop)
+timer = threading.Timer(1, stop)
 db.engine.on_progress = lambda message: message.endswith("pass 1") and timer.start()
 try:
     db.sql(call)
@@ -36,8 +35,8 @@ except (footsql.Error, KeyboardInterrupt) as error:
 
 def stopped(rows, levels, call, how="interrupt"):
     statement = f"CREATE MODEL m USING {call} AS FROM t"
-    command = [sys.executable, "-P", "-c", STOPPED, ROWS.format(rows=rows, levels=levels), statement, how]
-    return subprocess.run(command, capture_output=True, text=True, timeout=30, check=True).stdout
+    with start_python(STOPPED, ROWS.format(rows=rows, levels=levels), statement, how) as process:
+        return "".join(process.communicate(timeout=30))
 
 
 @pytest.mark.parametrize(

@@ -4,14 +4,13 @@ import os
 import re
 import socket
 import struct
-import subprocess
 import sys
 
 import psycopg
 import pytest
 
 from footsql.server.access.accounts import Accounts
-from tests.support import run_command
+from tests.support import run_command, start_command
 
 PASSWORD = "pässword 1"
 ROLES = {"ann": "analyst", "bob": "analyst", "rita": "reader"}
@@ -52,10 +51,7 @@ def add_accounts(path):
 class Served:
     def __init__(self, path, *options, before=()):
         self.path = path
-        self.process = subprocess.Popen(
-            command(path, *before, "serve", "--port", 0, *options),
-            stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8",
-        )  # fmt: skip
+        self.process = start_command("--db", path, *before, "serve", "--port", 0, *options)
         said = ""
         while not (found := re.search(r"Serving .* on \S+:(\d+)", said)):
             line = self.process.stderr.readline()

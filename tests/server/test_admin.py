@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import stat
-import subprocess
 import sys
 import threading
 import time
@@ -16,7 +15,8 @@ import pytest
 import footsql
 from footsql.database.backup import backup
 from footsql.resources import bundled
-from tests.server.support import Served, command, one, state
+from tests.server.support import Served, one, state
+from tests.support import start_command
 
 SEASONS = sorted((bundled("data") / "seasons").glob("*.csv"))
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it uses POSIX signals or permissions")
@@ -61,13 +61,11 @@ def test_the_owners_sql_reads_and_writes_files(served, tmp_path):
 def test_an_interrupted_command_stops_its_query_and_is_undone(served, sent):
     name = f"halted_{int(sent)}"
     script = f"BEGIN; CREATE TABLE {name} (a INT); SELECT 'begun'; SELECT count(*) FROM range(1000000000000)"
-    with subprocess.Popen(
-        command(served.path, "sql", script), stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    ) as process:
+    with start_command("--db", served.path, "sql", script) as process:
         process.stdout.readline()
         time.sleep(0.2)
         process.send_signal(sent)
-        assert b"Traceback" not in process.communicate(timeout=30)[1]
+        assert "Traceback" not in process.communicate(timeout=30)[1]
     assert process.returncode != 0
     served.footsql("sql", f"CREATE TABLE {name} (a INT)")  # it would conflict with the first, were that still open
 
