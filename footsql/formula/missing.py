@@ -3,15 +3,16 @@
 SQL alone would not: `least` skips a NULL, `CASE` takes its `ELSE`, and NaN is greater than every number.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from footsql.errors import ModelError
 from footsql.formula.parser import MAX_LENGTH
-from footsql.formula.syntax import Node, Syntax, children, column_nodes, is_written, name_of, walk
-from footsql.sql.tokens import Edit, splice
+from footsql.formula.syntax import Node, Syntax, TypeOf, children, column_nodes, is_column, is_written, name_of, walk
+from footsql.sql.tokens import Edit, insert_at, splice
 
+_NULL_TESTS = ("OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL")
 _ASKS_NULL = {
-    *("OPERATOR_COALESCE", "OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL"),
+    *("OPERATOR_COALESCE", *_NULL_TESTS),
     *("COMPARE_DISTINCT_FROM", "COMPARE_NOT_DISTINCT_FROM"),  # IS TRUE and IS FALSE too
 }
 _ASKS = {*_ASKS_NULL, "isnan", "isfinite"}
@@ -26,47 +27,62 @@ _FLOATS = {"float", "double"}
 _NUMBERS = {*_FLOATS, "decimal", "tinyint", "smallint", "integer", "bigint"}  # a whole number may be scored as a DOUBLE
 
 
-def keep_missing(syntax: Syntax, type_of: Callable[[str], str]) -> str:
-    """The expression with its guards. `type_of` gives the id of the type of a part of it."""
+def keep_missing(syntax: Syntax, type_of: TypeOf) -> str:
+    """Return the expression with its guards. A guard is a CASE that gives NULL if an input is missing."""
+    if all(name_of(node) in _PASSES_GAPS_ON for node in walk(syntax.root)):
+        return syntax.sql
     return _Guards(syntax, type_of).sql()
 
 
 class _Guards:
     """Guards the whole term, and each part that is worked out apart: a branch, or what `coalesce` asks about."""
 
-    def __init__(self, syntax: Syntax, type_of: Callable[[str], str]) -> None:
-        self.syntax, self.type_of = syntax, type_of
+    def __init__(self, syntax: Syntax, type_of: TypeOf) -> None:
+        self.syntax = syntax
+        self.type_of = type_of
         self.edits: list[Edit] = []
-        questions = [node for node in walk(syntax.root) if name_of(node) in _ASKS]
-        self.asked = {_column(each) for question in questions for each in column_nodes(question)}
+        self.asked: set[tuple[str, ...]] = set()  # the columns whose gaps the term asks about
+        for node in walk(syntax.root):
+            if name_of(node) in _ASKS:
+                self.asked.update(map(_column_path, column_nodes(node)))
 
     def sql(self) -> str:
         root = self.syntax.root
-        if all(name_of(node) in _PASSES_GAPS_ON for node in walk(root)):
-            return self.syntax.sql
-        columns = [self.syntax.sql_of(node) for node in column_nodes(root) if _column(node) not in self.asked]
-        computed = [sql for node, sql in self._inputs(root) if node["class"] != "COLUMN_REF"]
-        guard = self._guard([*columns, *computed])
-        sql = splice(self.syntax.sql, self.edits)
-        return f"({guard}{sql} END)" if guard else sql
+        inputs = []
+        for node in column_nodes(root):
+            if not self._is_asked_about(node):
+                inputs.append(self.syntax.sql_of(node))
+        for node, sql in self._hidden_inputs(root):
+            if not is_column(node):
+                inputs.append(sql)
+        guard = self._guard(inputs)
+        body = splice(self.syntax.sql, self.edits)
+        return f"({guard}{body} END)" if guard else body
 
-    def _inputs(self, node: Node, is_hidden: bool = False) -> Iterator[tuple[Node, str]]:
-        """The values, innermost first, whose gap something above them would hide. Guards the parts on the way."""
-        name, first_edit = name_of(node), len(self.edits)
+    def _is_asked_about(self, column: Node) -> bool:
+        return _column_path(column) in self.asked
+
+    def _hidden_inputs(self, node: Node, is_hidden: bool = False) -> Iterator[tuple[Node, str]]:
+        """Yield the values, innermost first, whose gap something above them would hide. Guard the parts on the way."""
         if node["class"] == "LAMBDA" or not column_nodes(node):
             return
+        name = name_of(node)
+        first_edit = len(self.edits)
         for position, child in enumerate(children(node)):
-            is_branch = node["class"] == "CONJUNCTION" or (name in ("CASE_EXPR", "if") and position > 0)
-            if is_branch or name in _ASKS:
+            if _is_branch(node, position) or name in _ASKS:
                 self._guard_part(child, nan_is_null=name in _ASKS_NULL)
             elif name == "OPERATOR_NOT":  # it stands for its operand, which in `a NOT IN b` has no text of its own
-                yield from self._inputs(child)
+                yield from self._hidden_inputs(child)
             else:
-                yield from self._inputs(child, is_hidden or name not in _PASSES_GAPS_ON)
+                yield from self._hidden_inputs(child, is_hidden or name not in _PASSES_GAPS_ON)
         if is_hidden and is_written(node) and _may_be_missing(node):
-            start, end = self.syntax.span(node)
-            inner = [Edit(edit.start - start, edit.end - start, edit.text) for edit in self.edits[first_edit:]]
-            yield node, splice(self.syntax.sql[start:end], inner)
+            yield node, self._guarded_sql(node, self.edits[first_edit:])
+
+    def _guarded_sql(self, node: Node, edits: list[Edit]) -> str:
+        """Return a node's SQL with the edits that fall inside it."""
+        start, end = self.syntax.span(node)
+        edited = splice(self.syntax.sql[:end], edits)
+        return edited[start:]
 
     def _guard_part(self, node: Node, nan_is_null: bool) -> None:
         if not is_written(node):
@@ -74,41 +90,64 @@ class _Guards:
                 self._guard_part(child, nan_is_null)
             return
         first_edit = len(self.edits)
-        # The whole term's guard has the columns that nothing asks about.
-        inputs = [
-            sql for each, sql in self._inputs(node) if each["class"] != "COLUMN_REF" or _column(each) in self.asked
-        ]
-        guard = self._guard(inputs)
-        before, after = (f"({guard}", " END)") if guard else ("", "")
-        if nan_is_null and column_nodes(node) and self.type_of(self.syntax.sql_of(node)) in _FLOATS:
-            before, after = f"nullif({before}", f"{after}, 'NaN')"
+        inputs = []
+        for each, sql in self._hidden_inputs(node):
+            # The whole term's guard has the columns that nothing asks about.
+            if not is_column(each) or self._is_asked_about(each):
+                inputs.append(sql)
+
+        before = after = ""
+        if inputs:
+            before = f"({self._guard(inputs)}"
+            after = " END)"
+        if nan_is_null and self._is_float(node):
+            before = f"nullif({before}"
+            after = f"{after}, 'NaN')"
         if before:
             start, end = self.syntax.span(node)
-            self.edits.insert(first_edit, Edit(start, start, before))
-            self.edits.append(Edit(end, end, after))
+            # This guard opens before those inside it, and closes after them.
+            self.edits.insert(first_edit, insert_at(start, before))
+            self.edits.append(insert_at(end, after))
+
+    def _is_float(self, node: Node) -> bool:
+        if not column_nodes(node):
+            return False
+        return self.type_of(self.syntax.sql_of(node)) in _FLOATS
 
     def _guard(self, inputs: list[str]) -> str:
-        """The start of a CASE that is NULL if any input is missing. A branch each, as one may fail on another's gap."""
+        """Return the start of a guard. Each input has its own WHEN, as one may fail on another's gap."""
+        if not inputs:
+            return ""
         if sum(map(len, inputs)) > MAX_LENGTH:  # a guard repeats its inputs, and they may hold guards
             text = self.syntax.text
             raise ModelError(f"The term '{text}' is too deeply nested. Compute it in the query.", about=text)
-        tests = [
-            f"coalesce(isnan({sql}), true)" if self.type_of(sql) in _NUMBERS else f"({sql}) IS NULL"
-            for sql in dict.fromkeys(inputs)
-        ]
-        branches = "".join(f"WHEN {test} THEN NULL " for test in tests)
-        return f"CASE {branches}ELSE " if tests else ""
+        branches = ""
+        for sql in dict.fromkeys(inputs):
+            branches += f"WHEN {self._is_missing(sql)} THEN NULL "
+        return f"CASE {branches}ELSE "
+
+    def _is_missing(self, sql: str) -> str:
+        if self.type_of(sql) in _NUMBERS:
+            return f"coalesce(isnan({sql}), true)"
+        return f"({sql}) IS NULL"
+
+
+def _is_branch(parent: Node, position: int) -> bool:
+    """Say whether a node's child may go unused: a side of AND or OR, or all but the first test of a CASE."""
+    if parent["class"] == "CONJUNCTION":
+        return True
+    return name_of(parent) in ("CASE_EXPR", "if") and position > 0
 
 
 def _may_be_missing(node: Node) -> bool:
+    """Say whether a node may be missing though its operands are not."""
     if node["class"] == "CAST":
         return bool(node["try_cast"])
-    is_test = node["class"] in ("COMPARISON", "BETWEEN") or name_of(node) in (
-        "OPERATOR_IS_NULL",
-        "OPERATOR_IS_NOT_NULL",
-    )
-    return not is_test and name_of(node) not in _MAKES_NO_GAPS
+    if node["class"] in ("COMPARISON", "BETWEEN"):
+        return False
+    name = name_of(node)
+    return name not in _NULL_TESTS and name not in _MAKES_NO_GAPS
 
 
-def _column(node: Node) -> tuple[str, ...]:
+def _column_path(node: Node) -> tuple[str, ...]:
     return tuple(name.lower() for name in node["column_names"])

@@ -1,12 +1,12 @@
 """Refuses R's spellings that mean something else in SQL, or nothing, and names the SQL to write."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from footsql.errors import ModelError, suggest
-from footsql.formula.syntax import Syntax, children, column_nodes, name_of, walk
-from footsql.sql.brackets import CLOSERS, OPENERS, closing, split
+from footsql.formula.syntax import Node, Syntax, TypeOf, children, column_name, column_nodes, is_column, name_of, walk
+from footsql.sql.brackets import call_arguments, nesting
 from footsql.sql.quoting import literal
 from footsql.sql.tokens import Token
 
@@ -28,48 +28,49 @@ _OPERATORS = {
     r"<<?-": "To compare with a negative number, write x < -1, with a space.",
     r"#": "Write a comment as /* ... */.",
 }
-_FUNCTIONS = {
-    name: advice
-    for names, advice in {
-        "min pmin": "For the smaller of two values write least(a, b). Take a column's minimum in the query.",
-        "max pmax": "For the larger of two values write greatest(a, b). Take a column's maximum in the query.",
-        "ifelse case_when if_else": "Write CASE WHEN test THEN a ELSE b END.",
-        "scale": f"{_IN_QUERY} (x - avg(x) OVER ()) / stddev(x) OVER ().",
-        "lag lead diff": f"{_IN_QUERY} lag(x) OVER (PARTITION BY team ORDER BY match_date).",
-        "cut": "Write CASE WHEN x <= 10 THEN 'near' ELSE 'far' END.",
-        "s te ti t2 bs lo rcs": "For a smooth curve write ns(x, 4).",
-        "c": "Write x IN (1, 2), or [1, 2] for a list.",
-        "cbind": "For a share write 'goals / shots ~ ...' with weights := 'shots'.",
-        "relevel": "Write factor(x, ref := 'level').",
-        "interaction paste paste0": "Write a:b, or factor(a || ' ' || b).",
-        "log1p": "Write log(1 + x).",
-        "expm1": "Write I(exp(x) - 1).",
-        "xor": "Write (a <> b).",
-        "julian": "A date is already its days since 1970, so write the column alone.",
-        "as.integer": "Write trunc(x), or x::INTEGER for a boolean. That cast rounds a fraction.",
-        "as.numeric as.double": "Write x::DOUBLE.",
-        "as.logical": "Write (x <> 0).",
-        "as.character": "Write factor(x).",
-        "is.na": "Write (x IS NULL).",
-    }.items()
-    for name in names.split()
+_ADVICE_BY_FUNCTIONS = {
+    "min pmin": "For the smaller of two values write least(a, b). Take a column's minimum in the query.",
+    "max pmax": "For the larger of two values write greatest(a, b). Take a column's maximum in the query.",
+    "ifelse case_when if_else": "Write CASE WHEN test THEN a ELSE b END.",
+    "scale": f"{_IN_QUERY} (x - avg(x) OVER ()) / stddev(x) OVER ().",
+    "lag lead diff": f"{_IN_QUERY} lag(x) OVER (PARTITION BY team ORDER BY match_date).",
+    "cut": "Write CASE WHEN x <= 10 THEN 'near' ELSE 'far' END.",
+    "s te ti t2 bs lo rcs": "For a smooth curve write ns(x, 4).",
+    "c": "Write x IN (1, 2), or [1, 2] for a list.",
+    "cbind": "For a share write 'goals / shots ~ ...' with weights := 'shots'.",
+    "relevel": "Write factor(x, ref := 'level').",
+    "interaction paste paste0": "Write a:b, or factor(a || ' ' || b).",
+    "log1p": "Write log(1 + x).",
+    "expm1": "Write I(exp(x) - 1).",
+    "xor": "Write (a <> b).",
+    "julian": "A date is already its days since 1970, so write the column alone.",
+    "as.integer": "Write trunc(x), or x::INTEGER for a boolean. That cast rounds a fraction.",
+    "as.numeric as.double": "Write x::DOUBLE.",
+    "as.logical": "Write (x <> 0).",
+    "as.character": "Write factor(x).",
+    "is.na": "Write (x IS NULL).",
 }
+_FUNCTIONS = {name: advice for names, advice in _ADVICE_BY_FUNCTIONS.items() for name in names.split()}
 _CONSTANTS = {"T": "true", "F": "false", "NA": "NULL", "Inf": "'inf'::DOUBLE", "NaN": "NULL", "pi": "pi()"}
 
 
 def check_comments(text: str, tokens: Sequence[Token]) -> None:
-    """`a--b` is a sum in R. A comment has a space after its dashes, and ends one of several lines."""
-    edges = [Token("operator", "", 0), *tokens, Token("operator", "", len(text))]
-    for before, after in pairwise(edges):
-        gap = text[before.end : after.start].lstrip()
+    """Refuse `a--b`, which is a sum in R. A comment has a space after its dashes, and ends one of several lines."""
+    gap_starts = [token.end for token in tokens]
+    gap_ends = [token.start for token in tokens]
+    for start, end in zip([0, *gap_starts], [*gap_ends, len(text)]):
+        gap = text[start:end].lstrip()
         if gap.startswith("--") and not re.match(r"--+\s.*\n|--+\n", gap):
             raise _refusal("--", text, "Write a - (-b), or a comment as /* ... */.")
 
 
 def check_operators(text: str, tokens: Sequence[Token]) -> None:
-    for token in (token for token in tokens if token.kind == "operator"):
+    for token in tokens:
+        if token.kind != "operator":
+            continue
         for pattern, advice in _OPERATORS.items():
-            if found := re.compile(rf"[~=*+/-]*({pattern})").match(text, token.start):
+            found = re.compile(rf"[~=*+/-]*({pattern})").match(text, token.start)
+            if found:
                 raise _refusal(found[1], text, advice)
 
 
@@ -86,72 +87,91 @@ def check_term(text: str, tokens: Sequence[Token]) -> None:
             raise _refusal(f"{token.text} {following.text}", text, advice)
         if token.kind == "numeric_const" and following.text == "L":
             raise _refusal(f"{token.text}L", text, f"Write {token.text}.")
-    if not any(token.word == "LAMBDA" for token in tokens):
+    has_lambda = any(token.word == "LAMBDA" for token in tokens)
+    if not has_lambda:
         _check_colons(text, tokens)
 
 
 def check_columns(syntax: Syntax, columns: Mapping[str, str]) -> None:
     """Stop at a name that is no column. `columns` are the query's, by their names in lower case."""
     for node in column_nodes(syntax.root):
-        name = node["column_names"][0]
+        name = column_name(node)
+        column = columns.get(name.lower())
         is_quoted = syntax.sql[syntax.start(node)] == '"'
         # Names ignore case, so T would quietly be a column t.
-        is_constant = name in ("T", "F") and not is_quoted and columns.get(name.lower()) != name
-        if is_constant or (name in _CONSTANTS and name.lower() not in columns):
-            advice = f"For R's constant write {_CONSTANTS[name]}."
-            raise ModelError(f"The query has no column '{name}'. {advice}", about=name)
-        if name.lower() not in columns:
+        is_boolean = name in ("T", "F") and not is_quoted and column != name
+        if column is not None and not is_boolean:
+            continue
+        if name in _CONSTANTS:
+            hint = f" For R's constant write {_CONSTANTS[name]}."
+        else:
             hint = suggest(name, columns.values())
             if is_quoted:
                 hint += f" Double quotes name a column: for text write {literal(name)}."
-            raise ModelError(f"The query has no column '{name}'.{hint}", about=name)
+        raise ModelError(f"The query has no column '{name}'.{hint}", about=name)
 
 
-def check_types(syntax: Syntax, type_of: Callable[[str], str]) -> None:
+def check_types(syntax: Syntax, type_of: TypeOf) -> None:
     """Check the spellings that are sound SQL on some types only."""
-    nodes = list(walk(syntax.root))
-    in_lambdas = {id(each) for node in nodes if node["class"] == "LAMBDA" for each in walk(node)}
-    for node in nodes:
-        if name_of(node) not in ("||", "ARRAY_EXTRACT") or id(node) in in_lambdas:
+    in_lambdas: set[int] = set()  # a lambda's parameter has no type outside it
+    for node in walk(syntax.root):
+        if id(node) in in_lambdas:
             continue
-        operands = children(node)
-        types = [type_of(syntax.sql_of(each)) for each in operands]
-        if name_of(node) == "||" and not {"varchar", "enum", "list"} & set(types):
-            raise _refusal("||", syntax.text, "Write OR, or concat(a, ' ', b) to join values as text.")
-        is_of_column = name_of(node) == "ARRAY_EXTRACT" and operands[0]["class"] == "COLUMN_REF"
-        if is_of_column and types[0] not in ("list", "array", "struct", "map") and types[1] != "varchar":
-            advice = "For a letter write substring(x FROM 1 FOR 1). Take another row's value in the query."
-            raise _refusal(syntax.sql_of(node), syntax.text, advice)
+        if node["class"] == "LAMBDA":
+            in_lambdas.update(map(id, walk(node)))
+        elif name_of(node) == "||":
+            _check_concatenation(syntax, node, type_of)
+        elif name_of(node) == "ARRAY_EXTRACT":
+            _check_subscript(syntax, node, type_of)
+
+
+def _operand_types(syntax: Syntax, node: Node, type_of: TypeOf) -> list[str]:
+    return [type_of(syntax.sql_of(operand)) for operand in children(node)]
+
+
+def _check_concatenation(syntax: Syntax, node: Node, type_of: TypeOf) -> None:
+    """In R, `a || b` is a or b."""
+    types = _operand_types(syntax, node, type_of)
+    if {"varchar", "enum", "list"}.isdisjoint(types):
+        raise _refusal("||", syntax.text, "Write OR, or concat(a, ' ', b) to join values as text.")
+
+
+def _check_subscript(syntax: Syntax, node: Node, type_of: TypeOf) -> None:
+    """In R, `x[1]` is the first row's value."""
+    types = _operand_types(syntax, node, type_of)
+    if not is_column(children(node)[0]):
+        return
+    is_nested = types[0] in ("list", "array", "struct", "map")
+    if not is_nested and types[1] != "varchar":
+        advice = "For a letter write substring(x FROM 1 FOR 1). Take another row's value in the query."
+        raise _refusal(syntax.sql_of(node), syntax.text, advice)
 
 
 def _check_colons(text: str, tokens: Sequence[Token]) -> None:
-    """A slice or a struct may have one."""
-    brackets = ["("]
-    for token in tokens:
-        if token.text in OPENERS:
-            brackets.append(token.text)
-        elif token.text in CLOSERS:
-            brackets.pop()
-        elif token.text == ":" and brackets[-1] == "(":
+    """Refuse R's range, `1:3`. A slice or a struct may have a colon."""
+    for index, _, opener, _ in nesting(tokens):
+        if tokens[index].text != ":":
+            continue
+        if opener is None or tokens[opener].text == "(":
             raise _refusal(":", text, "Write x BETWEEN 1 AND 3 for a range, or a * b for a product.")
 
 
 def _check_call(text: str, tokens: Sequence[Token], index: int) -> None:
     name = tokens[index].text
-    if index > 1 and tokens[index - 1].text == ".":
+    if index > 1 and tokens[index - 1].text == ".":  # R's names may have a dot, as is.na does
         name = f"{tokens[index - 2].text}.{name}"
     if name == "Error":
         raise ModelError(f"Error() in '{text}' is a random effect, and {SHRINK_INSTEAD}", about=text)
     if name.lower() in _FUNCTIONS:
         raise _refusal(f"{name}()", text, _FUNCTIONS[name.lower()])
     if name in ("substr", "substring"):
-        arguments = list(split(tokens[index + 2 : closing(tokens, index + 1)], ","))
+        arguments = call_arguments(tokens, index)
+        # From the first letter, an end and a length are the same.
         if len(arguments) == 3 and [token.text for token in arguments[1]] != ["1"]:
             advice = "Its last argument is an end in R and a length in SQL. Write substring(x FROM start FOR length)."
             raise _refusal(f"{name}()", text, advice)
 
 
 def _refusal(spelling: str, text: str, advice: str) -> ModelError:
-    return ModelError(
-        f"Terms are SQL, where {spelling} does not mean what it does in R: '{text}'. {advice}", about=text
-    )
+    message = f"Terms are SQL, where {spelling} does not mean what it does in R: '{text}'. {advice}"
+    return ModelError(message, about=text)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from footsql.errors import ModelError, suggest
+from footsql.formula.parser import Parsed, key_of, parse
 from footsql.formula.parser import Term as Keys
-from footsql.formula.parser import key_of, parse
 from footsql.formula.variables import Binder, Variable
 
 
@@ -48,58 +48,107 @@ def bind_formula(
 
     parsed = parse(text, dot)
     response = binder.variable(parsed.response, None if text_response else "number")
-    # A variable that is only taken away must still exist, or a slip in `. - fouls` would go unseen.
-    used = frozenset().union(*parsed.terms)
-    bound = {
-        key: binder.term(typed) for key, typed in parsed.texts.items() if key in used or not _is_column(binder, key)
-    }
-    if key_of(parsed.response) in used:
+    bound = _bind_variables(binder, parsed)
+    if key_of(parsed.response) in bound:
         raise ModelError(f"The response '{response.label}' is also a term. Take it out of the right side.")
-    for left in parsed.nesting:
-        if not any(bound[key].is_factor for key in left & used):
-            raise ModelError(f"In a formula, / nests terms within a factor. To divide, write I(a / b) in '{text}'.")
+    _check_nesting(parsed, bound, text)
 
-    offsets = {key for key in used if bound[key].kind == "offset"}
-    if any(len(term) > 1 and term & offsets for term in parsed.terms):
-        raise ModelError(f"An offset() cannot be part of an interaction in '{text}'. Add it with +.")
-    keys = [key for key in bound if key in used - offsets]
-    variables = [bound[key] for key in keys]
-    chosen = [term for term in parsed.terms if not term & offsets]
-    if not chosen and not parsed.intercept:
+    variables = {key: variable for key, variable in bound.items() if variable.kind != "offset"}
+    offsets = [variable for variable in bound.values() if variable.kind == "offset"]
+    estimated = _without_offsets(parsed.terms, variables, text)
+    if not estimated and not parsed.intercept:
         raise ModelError(f"'{text}' leaves nothing to estimate. Add a term or the intercept.")
-    labels = [":".join(bound[key].label for key in keys if key in term) for term in chosen]
-    shrunk = _shrunk_terms(shrink, chosen, labels)
+    terms = _coded_terms(estimated, variables, parsed.intercept, shrink)
+    return Formula(response, list(variables.values()), terms, offsets)
 
-    terms = [Term("(Intercept)", (), ())] if parsed.intercept else []
-    owes_intercept = not parsed.intercept
-    for position, term in enumerate(chosen):
-        members = tuple(index for index, key in enumerate(keys) if key in term)
-        all_levels = []
-        for index in members:
-            if not variables[index].is_factor:
-                continue
-            # R's rule: a factor drops its first level if the term without it is in the model already, but the first
-            # factor stands in for a missing intercept. A shrunk one drops none, so that no level is favoured.
-            rest = term - {keys[index]}
-            has_margin = not rest or any(rest <= earlier for earlier in chosen[:position])
-            if owes_intercept or shrunk[position] or not has_margin:
-                all_levels.append(index)
-            owes_intercept = False
-        terms.append(Term(labels[position], members, tuple(all_levels), shrunk[position]))
-    return Formula(response, variables, terms, [bound[key] for key in bound if key in offsets])
+
+def _bind_variables(binder: Binder, parsed: Parsed) -> dict[str, Variable]:
+    """Return the variables that the terms use, by key, in order of first appearance."""
+    used: Keys = frozenset().union(*parsed.terms)
+    bound = {}
+    for key, typed in parsed.texts.items():
+        if key in used:
+            bound[key] = binder.term(typed)
+        elif not _is_column(binder, key):
+            # A variable that is only taken away must still exist, or a slip in `. - fouls` would go unseen.
+            binder.term(typed)
+    return bound
 
 
 def _is_column(binder: Binder, key: str) -> bool:
-    return key[1:-1].replace('""', '"') in binder.columns
+    unquoted = key[1:-1].replace('""', '"')
+    return unquoted in binder.columns
+
+
+def _check_nesting(parsed: Parsed, bound: dict[str, Variable], text: str) -> None:
+    """Refuse a `/` with no factor on its left, which was most likely meant as a division."""
+    factors = {key for key, variable in bound.items() if variable.is_factor}
+    for left in parsed.nesting:
+        if left.isdisjoint(factors):
+            raise ModelError(f"In a formula, / nests terms within a factor. To divide, write I(a / b) in '{text}'.")
+
+
+def _without_offsets(terms: list[Keys], variables: dict[str, Variable], text: str) -> list[Keys]:
+    kept = []
+    for term in terms:
+        if term <= variables.keys():
+            kept.append(term)
+        elif len(term) > 1:
+            raise ModelError(f"An offset() cannot be part of an interaction in '{text}'. Add it with +.")
+    return kept
+
+
+def _coded_terms(
+    terms: list[Keys], variables: dict[str, Variable], intercept: bool, shrink: Sequence[str] | bool
+) -> list[Term]:
+    """Decide which factors keep their first level in each term, by the rule of R's `terms.formula`.
+
+    A factor drops its first level if the term without it is in the model already, but the first factor stands in for
+    a missing intercept. A shrunk factor drops none, so that no level is favoured.
+    """
+    labels = [_label(term, variables) for term in terms]
+    shrunk = _shrunk_terms(shrink, terms, labels)
+    coded = []
+    if intercept:
+        coded.append(Term("(Intercept)", (), ()))
+    owes_intercept = not intercept
+    for position, term in enumerate(terms):
+        members = []
+        all_levels = []
+        for index, key in enumerate(variables):
+            if key not in term:
+                continue
+            members.append(index)
+            if not variables[key].is_factor:
+                continue
+            has_margin = _is_within(term - {key}, terms[:position])
+            if owes_intercept or shrunk[position] or not has_margin:
+                all_levels.append(index)
+            owes_intercept = False
+        coded.append(Term(labels[position], tuple(members), tuple(all_levels), shrunk[position]))
+    return coded
+
+
+def _label(term: Keys, variables: dict[str, Variable]) -> str:
+    return ":".join(variables[key].label for key in variables if key in term)
+
+
+def _is_within(margin: Keys, earlier_terms: list[Keys]) -> bool:
+    return not margin or any(margin <= term for term in earlier_terms)
 
 
 def _shrunk_terms(shrink: Sequence[str] | bool, terms: list[Keys], labels: list[str]) -> list[bool]:
+    """Say for each term whether it is under the penalty."""
     if isinstance(shrink, bool):
         return [shrink] * len(terms)
     wanted = []
     for name in shrink:
-        named = [terms[labels.index(name)]] if name in labels else parse(f"y ~ {name}", lambda _: []).terms
-        if not named or any(term not in terms for term in named):
+        if name in labels:
+            wanted.append(terms[labels.index(name)])
+            continue
+        # Another spelling of a label, or several terms, as in `a * b`.
+        named = parse(f"y ~ {name}", dot=lambda _: []).terms
+        if not named or not set(named).issubset(terms):
             raise ModelError(f"ridge_terms names '{name}', which is not a term.{suggest(name, labels)}", about=name)
         wanted += named
     return [term in wanted for term in terms]
