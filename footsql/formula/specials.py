@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from footsql.errors import ModelError, suggest
 from footsql.formula.parser import formula_tokens
@@ -95,7 +96,8 @@ def _size(name: str, value: object, most: int, text: str) -> int:
     raise ModelError(f"The {name} in {text} must be a whole number from 1 to {most}.", about=text)
 
 
-def _numbers(name: str, value: object, text: str) -> list[float] | None:
+def _numbers(name: str, value: Any, text: str) -> list[float] | None:
+    """Return one number or a list of them as a list. The value may be of any of DuckDB's types."""
     if value is None:
         return None
     items = value if isinstance(value, list) else [value]

@@ -100,15 +100,18 @@ def check_columns(syntax: Syntax, columns: Mapping[str, str]) -> None:
         is_quoted = syntax.sql[syntax.start(node)] == '"'
         # Names ignore case, so T would quietly be a column t.
         is_boolean = name in ("T", "F") and not is_quoted and column != name
-        if column is not None and not is_boolean:
-            continue
-        if name in _CONSTANTS:
-            hint = f" For R's constant write {_CONSTANTS[name]}."
-        else:
-            hint = suggest(name, columns.values())
-            if is_quoted:
-                hint += f" Double quotes name a column: for text write {literal(name)}."
-        raise ModelError(f"The query has no column '{name}'.{hint}", about=name)
+        if column is None or is_boolean:
+            hint = _column_hint(name, is_quoted, columns)
+            raise ModelError(f"The query has no column '{name}'.{hint}", about=name)
+
+
+def _column_hint(name: str, is_quoted: bool, columns: Mapping[str, str]) -> str:
+    if name in _CONSTANTS:
+        return f" For R's constant write {_CONSTANTS[name]}."
+    hint = suggest(name, columns.values())
+    if is_quoted:
+        hint += f" Double quotes name a column: for text write {literal(name)}."
+    return hint
 
 
 def check_types(syntax: Syntax, type_of: TypeOf) -> None:

@@ -31,7 +31,7 @@ _CURRENT_VERSION = """
 
 
 class Relation(NamedTuple):
-    kind: str
+    kind: str  # TABLE or VIEW
     database: str
     name: str
     comment: str | None
@@ -49,11 +49,13 @@ def relations(engine: Engine, name: str | None) -> list[Relation]:
 
 
 def claim_relation(engine: Engine, name: str, account: str) -> None:
+    """Mark the tables and views of this name as the account's, and keep the rest of their comments."""
     for relation in relations(engine, name):
-        if relation.owner != account:
-            comment = f"[owner: {account}] {relation.comment or ''}".rstrip()
-            path = f"{identifier(relation.database)}.main.{identifier(relation.name)}"
-            engine.execute(f"COMMENT ON {relation.kind} {path} IS {literal(comment)}")
+        if relation.owner == account:
+            continue
+        comment = f"[owner: {account}] {relation.comment or ''}".rstrip()
+        path = f"{identifier(relation.database)}.main.{identifier(relation.name)}"
+        engine.execute(f"COMMENT ON {relation.kind} {path} IS {literal(comment)}")
 
 
 def account_views(connection: duckdb.DuckDBPyConnection) -> list[tuple[str, str]]:

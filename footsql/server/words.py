@@ -3,29 +3,41 @@
 from footsql.server.failures import ServerError
 from footsql.sql.brackets import closing
 from footsql.sql.statements import Statement
-from footsql.sql.tokens import Token, span, tokenize
+from footsql.sql.tokens import Token, has_words, span, token_at, tokenize
 
 
 class Words:
+    """The tokens of a statement that are still to be read."""
+
     def __init__(self, statement: Statement) -> None:
         self._statement = statement
         self.rest = tokenize(statement.text)
 
+    def peek(self) -> Token:
+        """Return the next token, which has no text at the end of the statement."""
+        return token_at(self.rest, 0)
+
     def take(self, *words: str) -> bool:
         """Move past these words, if they come next."""
-        found = tuple(token.word for token in self.rest[: len(words)]) == words
+        found = has_words(self.rest, 0, *words)
         if found:
             del self.rest[: len(words)]
         return found
 
     def choose(self, *choices: str) -> str | None:
         """Move past whichever of these phrases comes next."""
-        return next((choice for choice in choices if self.take(*choice.split())), None)
+        for choice in choices:
+            if self.take(*choice.split()):
+                return choice
+        return None
+
+    def name_token(self) -> Token:
+        if not self.peek().is_name:
+            raise self.error()
+        return self.rest.pop(0)
 
     def name(self) -> str:
-        if not self.rest or not self.rest[0].is_name:
-            raise self.error()
-        return value_of(self.rest.pop(0))
+        return value_of(self.name_token())
 
     def end(self) -> None:
         if self.rest:
@@ -36,20 +48,26 @@ class Words:
         if not tokens:
             raise self.error()
         outer = self._statement
-        return Statement(span(outer.text, tokens), outer.script, outer.offset + tokens[0].start)
+        offset = outer.offset + tokens[0].start
+        return Statement(span(outer.text, tokens), outer.script, offset)
 
     def copy_source(self) -> tuple[str, Statement]:
         """Read what follows COPY: a table with any columns, or a query. Return the table and a query for the rows."""
-        names, inside = [], None
-        while self.rest and self.rest[0].word not in ("(", "TO", "FROM"):
+        names = []
+        while self.peek().word not in ("", "(", "TO", "FROM"):
             names.append(self.rest.pop(0).text)
-        if self.rest and self.rest[0].text == "(":
+        table = " ".join(names)
+
+        columns = "*"
+        if self.peek().text == "(":
             end = closing(self.rest, 0)
             inside = self.statement(self.rest[1:end])
             del self.rest[: end + 1]
-        table = " ".join(names)
-        query = f"SELECT {inside.text if inside else '*'} FROM {table}"
-        return table, inside if inside and not table else Statement(query, query, 0)
+            if not table:
+                return table, inside
+            columns = inside.text
+        query = f"SELECT {columns} FROM {table}"
+        return table, Statement(query, query, 0)
 
     def error(self) -> ServerError:
         place = f'or near "{self.rest[0].text}"' if self.rest else "end of input"
@@ -58,7 +76,12 @@ class Words:
 
 def value_of(token: Token) -> str:
     """Return a string's or a name's text. As in PostgreSQL, a name is in lower case unless it is quoted."""
-    if token.kind == "string_const":
-        body = token.text[token.text.find("'") + 1 : -1].replace("''", "'")
-        return body.encode("latin-1", "backslashreplace").decode("unicode_escape") if token.word[0] == "E" else body
-    return token.name if token.text.startswith('"') else token.text.lower()
+    text = token.text
+    if not token.is_string:
+        is_quoted = text.startswith('"')
+        return token.name if is_quoted else text.lower()
+    start = text.find("'") + 1
+    body = text[start:-1].replace("''", "'")
+    if text.startswith(("E", "e")):  # E'...' has backslash escapes
+        return body.encode("latin-1", "backslashreplace").decode("unicode_escape")
+    return body

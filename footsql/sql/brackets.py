@@ -10,6 +10,7 @@ from footsql.sql.tokens import Token, token_at
 
 OPENERS = frozenset("([{")
 CLOSERS = frozenset(")]}")
+_BRACKETS = OPENERS | CLOSERS
 
 # A bracket after one of these words starts a value. After any other name it holds the arguments of a call.
 _BEFORE_A_VALUE = {
@@ -101,8 +102,9 @@ def call_arguments(tokens: Sequence[Token], name: int) -> list[list[Token]]:
 
 def is_balanced(tokens: Sequence[Token]) -> bool:
     """Say whether every bracket has its partner."""
-    brackets = [token for token in tokens if token.text in OPENERS or token.text in CLOSERS]
-    return len(brackets) == 2 * len(openers(brackets))
+    brackets = [token for token in tokens if token.text in _BRACKETS]
+    pairs = openers(brackets)
+    return len(brackets) == 2 * len(pairs)
 
 
 def is_parenthesised(tokens: Sequence[Token]) -> bool:

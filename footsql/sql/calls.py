@@ -12,6 +12,7 @@ _AFTER_THE_TABLES = {
     *("SELECT", "WHERE", "GROUP", "HAVING", "QUALIFY", "WINDOW", "ORDER", "LIMIT", "UNION", "EXCEPT", "INTERSECT"),
     *("SET", "RETURNING", "VALUES", "WITH"),
 }
+_STARTS_A_CLAUSE = {"FROM", *_AFTER_THE_TABLES}
 _ENDS_A_TABLE = {
     *_BEFORE_A_TABLE,
     *_AFTER_THE_TABLES,
@@ -86,27 +87,21 @@ class _Level:
     is_cte_body: bool = False
     is_value: bool = False  # these brackets hold the arguments of one of _TAKE_FROM
 
-    def clause_word(self, token: Token, before: str) -> str:
-        """Return the token's word, or nothing if it only looks like the start of a clause."""
-        word = token.word
-        if before == "." and token.is_name:  # as in `t.order`
-            return ""
-        if word == "FROM" and (before == "DISTINCT" or self.is_value):
-            return ""
-        return word
+    def is_false_keyword(self, token: Token, word: str, before: str) -> bool:
+        """Say whether a word only looks like the start of a clause, as in `t.order` or `a IS DISTINCT FROM b`."""
+        if before == ".":
+            return token.is_name
+        return word == "FROM" and (before == "DISTINCT" or self.is_value)
 
-    def follow_clause(self, word: str, token: Token, following: Token) -> None:
-        """Note which clause this word starts, if any."""
-        if word == "WITH":
-            if following.word not in ("TIME", "ORDINALITY"):
-                self.in_from = False
-                self.in_with = True
-                self.with_start = token.start
-                self.with_end = None
-        elif word == "FROM":
-            self.in_from = True
-        elif word in _AFTER_THE_TABLES:
+    def start_clause(self, keyword: Token, following: Token) -> None:
+        word = keyword.word
+        if word != "WITH":
+            self.in_from = word == "FROM"
+        elif following.word not in ("TIME", "ORDINALITY"):
             self.in_from = False
+            self.in_with = True
+            self.with_start = keyword.start
+            self.with_end = None
 
     def expects_table_after(self, word: str) -> bool:
         if not self.in_from:
@@ -120,10 +115,12 @@ def table_calls(text: str, tokens: Sequence[Token]) -> Iterator[tuple[str, int, 
     """Yield the name, token index and WITH scopes of each call in table position, ours or not."""
     levels = [_Level()]
     expects_table = False
+    word = ""
     for index, _, opener, closes in nesting(tokens[:-1]):
         token = tokens[index]
         following = tokens[index + 1]
-        before = tokens[index - 1].word if index else ""
+        before = word
+        word = token.word
         level = levels[-1]
         if opener == index:
             is_cte_body = level.in_with and before in ("AS", "MATERIALIZED")
@@ -136,11 +133,12 @@ def table_calls(text: str, tokens: Sequence[Token]) -> Iterator[tuple[str, int, 
                 outer.in_with = following.text == ","
             expects_table = False
         else:
-            word = level.clause_word(token, before)
-            if expects_table and token.is_name and following.text == "(" and word not in _NOT_FUNCTIONS:
+            keyword = "" if level.is_false_keyword(token, word, before) else word
+            if expects_table and token.is_name and following.text == "(" and keyword not in _NOT_FUNCTIONS:
                 yield token.name.lower(), index, _scopes(text, levels)
-            level.follow_clause(word, token, following)
-            expects_table = level.expects_table_after(word)
+            if keyword in _STARTS_A_CLAUSE:
+                level.start_clause(token, following)
+            expects_table = level.expects_table_after(keyword)
 
 
 def _scopes(text: str, levels: list[_Level]) -> tuple[str, ...]:

@@ -48,43 +48,49 @@ class Accounts:
     def _open(self) -> Iterator[sqlite3.Connection]:
         try:
             if not self._path.exists():
-                os.close(os.open(self._path, os.O_CREAT | os.O_WRONLY, 0o600))
+                # SQLite would make a file that others can read.
+                descriptor = os.open(self._path, os.O_CREAT | os.O_WRONLY, 0o600)
+                os.close(descriptor)
             with closing(sqlite3.connect(self._path)) as connection, connection:
                 connection.execute(_SCHEMA)
                 yield connection
         except (OSError, sqlite3.Error) as error:
-            raise Error(
-                f"The accounts in {self._path} cannot be opened. Check the folder and file. ({error})"
-            ) from error
+            message = f"The accounts in {self._path} cannot be opened. Check the folder and file. ({error})"
+            raise Error(message) from error
 
     def all(self) -> list[Account]:
         if not self._path.exists():
             return []
         with self._open() as connection:
-            return [
-                Account(row[0], row[1], row[2:]) for row in connection.execute("SELECT * FROM accounts ORDER BY name")
-            ]
+            rows = connection.execute("SELECT * FROM accounts ORDER BY name").fetchall()
+        return [Account(name, role, tuple(verifier)) for name, role, *verifier in rows]
 
     def find(self, name: str) -> Account | None:
-        return next((account for account in self.all() if account.name == name), None)
+        for account in self.all():
+            if account.name == name:
+                return account
+        return None
 
     def add(self, name: str, role: str, password: str) -> None:
         if not re.fullmatch(ACCOUNT_NAME, name):
             raise Error("An account's name is up to 63 letters, digits and the signs _ . @ -")
         if not password:
             raise Error("The password is empty. Give one on standard input, or leave out --password-stdin.")
+        salt = secrets.token_bytes(_SALT_BYTES)
         try:
-            verifier = ScramMechanism().make_auth_info(password, _ITERATIONS, secrets.token_bytes(_SALT_BYTES))
+            verifier = ScramMechanism().make_auth_info(password, _ITERATIONS, salt)
         except ScramException as error:
             raise Error(f"This password cannot be used. Leave out control characters. ({error})") from error
         with self._open() as connection:
             insert = "INSERT OR IGNORE INTO accounts VALUES (?, ?, ?, ?, ?, ?)"
-            if not connection.execute(insert, [name, role, *verifier]).rowcount:
+            added = connection.execute(insert, [name, role, *verifier]).rowcount
+            if not added:
                 raise Error(f"There is already an account '{name}'. To change it, run `footsql users remove` first.")
 
     def remove(self, name: str) -> None:
-        if not self.find(name):
-            raise Error(f"There is no account '{name}'.{suggest(name, [account.name for account in self.all()])}")
+        names = [account.name for account in self.all()]
+        if name not in names:
+            raise Error(f"There is no account '{name}'.{suggest(name, names)}")
         with self._open() as connection:
             connection.execute("DELETE FROM accounts WHERE name = ?", [name])
 

@@ -10,7 +10,6 @@ from footsql.sql.statements import CreateModel, DropModel, RefreshModel, Stateme
 from footsql.sql.tokens import Token, span
 
 ROW_VERBS = ("INSERT", "UPDATE", "DELETE", "TRUNCATE")
-_VERBS = (*ROW_VERBS, "CREATE", "REFRESH", "DROP", "ALTER", "COMMENT", "WITH")
 _MODEL_TAGS = {CreateModel: "CREATE MODEL", RefreshModel: "REFRESH MODEL", DropModel: "DROP MODEL"}
 # What may follow the name. Anything else could mean that DuckDB reads a different name, or a second one.
 _AFTER_THE_NAME = {
@@ -43,50 +42,72 @@ class Change:
 
 
 def read_change(text: str) -> Change | None:
-    if text[:6].upper() == "SELECT" or not (words := Words(Statement(text, text, 0))).rest:
+    """Return what one statement would change, or None if it is no change that we know."""
+    if text[:6].upper() == "SELECT":  # most are, and need no tokens
         return None
-    if isinstance(ours := model_statement(text), CreateModel | RefreshModel | DropModel):
-        return Change(_MODEL_TAGS[type(ours)], (ours.name.split("@")[0],))
-    if words.rest[0].word == "WITH":
-        words.rest = words.rest[_after_with(words.rest) :]
-    verb = words.choose(*_VERBS)
+    words = Words(Statement(text, text, 0))
+    ours = model_statement(text)
+    if isinstance(ours, CreateModel | RefreshModel | DropModel):
+        name, _, _ = ours.name.partition("@")
+        return Change(_MODEL_TAGS[type(ours)], (name,))
+    if words.peek().word == "WITH":
+        words.rest = _change_after_with(words.rest)
+    verb = words.choose(*ROW_VERBS, *_AFTER_THE_NAME)
+    if verb is None:
+        return None
     if verb in ROW_VERBS:
-        words.choose("OR REPLACE", "OR IGNORE")
-        words.choose("INTO", "FROM", "TABLE")
-        return Change("TRUNCATE TABLE" if verb == "TRUNCATE" else verb, _path(words))
-    if verb not in _AFTER_THE_NAME:
-        return None
+        return _change_of_rows(verb, words)
+    return _change_of_definition(verb, words, text)
+
+
+def _change_of_rows(verb: str, words: Words) -> Change:
+    words.choose("OR REPLACE", "OR IGNORE")
+    words.choose("INTO", "FROM", "TABLE")
+    tag = "TRUNCATE TABLE" if verb == "TRUNCATE" else verb
+    return Change(tag, _path(words))
+
+
+def _change_of_definition(verb: str, words: Words, text: str) -> Change | None:
+    """Read the rest of a CREATE, DROP, ALTER or COMMENT."""
     words.choose("OR REPLACE", "ON")
     words.choose("TEMPORARY", "TEMP", "LOCAL TEMPORARY")
-    kind = words.choose("TABLE", "VIEW", *["COLUMN"] * (verb == "COMMENT"))
-    if not kind:
+    kind = words.choose("TABLE", "VIEW")
+    if kind is None and verb == "COMMENT":
+        kind = words.choose("COLUMN")
+    if kind is None:
         return None
+
     words.choose("IF NOT EXISTS", "IF EXISTS")
-    path = _path(words)[: -1 if kind == "COLUMN" else None]
-    if not path or (words.rest[0].word if words.rest else "") not in _AFTER_THE_NAME[verb]:
+    path = _path(words)
+    if kind == "COLUMN":
+        path = path[:-1]  # its table's
+    if not path or words.peek().word not in _AFTER_THE_NAME[verb]:
         raise Forbidden(f"An account cannot use this form of {verb} {kind}. Name one {kind.lower()}, with no CASCADE.")
+
     tag = "COMMENT" if verb == "COMMENT" else f"{verb} {kind}"
     if verb == "ALTER" and words.take("RENAME", "TO"):
-        return Change(tag, path, new_name=".".join(_path(words)), definition=words.rest)
-    split = find_outside_brackets(words.rest, "AS") if verb == "CREATE" else len(words.rest)
-    query = span(text, words.rest[split + 1 :]) if words.rest[split + 1 :] else None
-    return Change(tag, path, query=query, definition=words.rest[:split])
+        new_name = ".".join(_path(words))
+        return Change(tag, path, new_name=new_name, definition=words.rest)
+    if verb != "CREATE":
+        return Change(tag, path, definition=words.rest)
+    as_index = find_outside_brackets(words.rest, "AS")
+    query_tokens = words.rest[as_index + 1 :]
+    query = span(text, query_tokens) if query_tokens else None
+    return Change(tag, path, query=query, definition=words.rest[:as_index])
 
 
 def _path(words: Words) -> tuple[str, ...]:
-    parts: list[str] = []
-    while not parts or words.take("."):
-        if not words.rest or not words.rest[0].is_name:
-            raise words.error()
-        parts.append(words.rest.pop(0).name)
+    parts = [words.name_token().name]
+    while words.take("."):
+        parts.append(words.name_token().name)
     return tuple(parts)
 
 
-def _after_with(tokens: Sequence[Token]) -> int:
-    """Return the index of the verb of a statement that starts with WITH, or its length if it only reads."""
-    at = min(find_outside_brackets(tokens, verb) for verb in ROW_VERBS)
-    return (
-        at
-        if at < len(tokens) and tokens[at - 1].text == ")" and at < find_outside_brackets(tokens, "SELECT")
-        else len(tokens)
-    )
+def _change_after_with(tokens: list[Token]) -> list[Token]:
+    """Return a statement that starts with WITH from its verb on, or nothing if it only reads."""
+    verb = min(find_outside_brackets(tokens, word) for word in ROW_VERBS)
+    select = find_outside_brackets(tokens, "SELECT")
+    # These verbs may also be names. As a verb, one follows the last table's bracket and comes before any SELECT.
+    if verb < select and tokens[verb - 1].text == ")":
+        return tokens[verb:]
+    return []

@@ -14,14 +14,17 @@ from footsql.sql.quoting import identifier
 
 # A table with such a name would stand in for one of DuckDB's or footsql's own, or be taken for a file.
 _RESERVED = re.compile(r"^(footsql|pg|duckdb|sqlite|pragma)_|^__|[./\\]", re.IGNORECASE)
+_OWN_SCHEMAS = ((), ("main",), ("temp",), ("temp", "main"))
 
 
 class Permissions:
+    """The guard on one account's session."""
+
     def __init__(self, engine: Engine, account: Account, vetting: Vetting) -> None:
         self._engine = engine
         self._account = account
         self._vetting = vetting
-        self._allowed: Change | None = None
+        self._allowed: Change | None = None  # the change that is being made
 
     def classify(self, text: str) -> Change | None:
         """Return what the account's statement would change, if it is one that its role may run."""
@@ -42,12 +45,14 @@ class Permissions:
         self._vet(sql, self.classify(sql))
 
     def _vet(self, sql: str, change: Change | None) -> None:
-        if change is None or change.tag.startswith(ROW_VERBS):
-            self._vetting.check_query(sql, change.name if change else None)
-            return
-        self._vetting.check_definition(change.definition)
-        if change.query:
-            self._vetting.check_query(change.query)
+        if change is None:
+            self._vetting.check_query(sql)
+        elif change.tag.startswith(ROW_VERBS):
+            self._vetting.check_query(sql, changing=change.name)
+        else:
+            self._vetting.check_definition(change.definition)
+            if change.query:
+                self._vetting.check_query(change.query)
 
     @contextmanager
     def making(self, change: Change | None) -> Iterator[None]:
@@ -59,22 +64,31 @@ class Permissions:
             yield
         finally:
             self._allowed = None
-        if change and change.is_model:
-            ownership.claim_model(self._engine, change.name, self._account.name)
-        elif change and change.tag.startswith(("CREATE", "ALTER", "COMMENT")):
-            ownership.claim_relation(self._engine, change.new_name or change.name, self._account.name)
+        if change:
+            self._claim(change)
+
+    def _claim(self, change: Change) -> None:
+        account = self._account.name
+        if change.is_model:
+            ownership.claim_model(self._engine, change.name, account)
+        elif change.tag.startswith(("CREATE", "ALTER", "COMMENT")):  # a new comment replaces the mark
+            name = change.new_name or change.name
+            ownership.claim_relation(self._engine, name, account)
 
     def _check_owner(self, change: Change) -> None:
         if change.is_model:
-            self._require(change.name, ownership.model_owners(self._engine, change.name))
+            owners = ownership.model_owners(self._engine, change.name)
+            self._require(change.name, owners)
             return
-        if [part.lower() for part in change.path[:-1]] not in ([], ["main"], ["temp"], ["temp", "main"]):
+        qualifiers = tuple(part.lower() for part in change.path[:-1])
+        if qualifiers not in _OWN_SCHEMAS:
             path = ".".join(change.path)
             raise Forbidden(f"An account's tables and views are in the schema public. '{path}' is not.")
         for name in filter(None, (change.name, change.new_name)):
             if _RESERVED.search(name):
                 raise Forbidden(f"The name '{name}' is reserved. Choose one with no dot, slash or system prefix.")
-            self._require(name, [relation.owner for relation in ownership.relations(self._engine, name)])
+            relations = ownership.relations(self._engine, name)
+            self._require(name, [relation.owner for relation in relations])
 
     def _require(self, name: str, owners: list[str | None]) -> None:
         for owner in owners:

@@ -1,27 +1,30 @@
 """Finds casts by token, and rewrites those that mean something else in PostgreSQL, or nothing in DuckDB."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 
-from footsql.server.catalogue.schema import CATALOGUE
+from footsql.rights.uses import CATALOGUE
 from footsql.server.values.decoding import items
 from footsql.server.words import value_of
-from footsql.sql.brackets import CLOSERS, OPENERS
+from footsql.sql.brackets import closing, nesting, openers, operand_start
 from footsql.sql.quoting import literal
-from footsql.sql.tokens import Edit, Token
+from footsql.sql.tokens import Edit, Token, has_words, replace_token, token_at
 
 _RENAMED = {"float": "DOUBLE", "jsonb": "JSON"}
-_IN_CATALOGUE = {"name": "VARCHAR", "oid": "UINTEGER", "int2vector": "SMALLINT[]", "regproc": "VARCHAR"}
+_RENAMED_IN_CATALOGUE = {
+    **_RENAMED,
+    "name": "VARCHAR",
+    "oid": "UINTEGER",
+    "int2vector": "SMALLINT[]",
+    "regproc": "VARCHAR",
+}
 _OBJECT_TYPES = ("regclass", "regtype", "regnamespace")
 _TYPE_WORDS = {"PRECISION", "VARYING", "WITH", "WITHOUT", "TIME", "ZONE"}
-# A bracket after one of these is not a call.
-_NOT_FUNCTIONS = {
-    *("SELECT", "DISTINCT", "FROM", "WHERE", "ON", "BY", "HAVING", "AND", "OR", "NOT", "IN", "LIKE", "BETWEEN"),
-    *("CASE", "WHEN", "THEN", "ELSE", "LIMIT", "OFFSET", "RETURNING"),
-}
+_LONGEST_CONSTANT = 7  # tokens, with brackets, a sign and a cast
+_DECIMAL_DIGITS = 38  # the most that DuckDB has
 
 
 class Cast(NamedTuple):
@@ -35,102 +38,154 @@ class Cast(NamedTuple):
     is_array: bool
 
 
+class _Type(NamedTuple):
+    tokens: range
+    name: str
+    is_sized: bool
+    is_array: bool
+
+
 def casts(tokens: Sequence[Token]) -> Iterator[Cast]:
-    opened: list[int] = []
-    opener_of: dict[int, int] = {}
-    starts: dict[int, int] = {}  # where the cast that ends at a token began
-    for at, token in enumerate(tokens):
-        if token.text in OPENERS:
-            opened.append(at)
-        elif token.text in CLOSERS and opened:
-            opener_of[at] = opened.pop()
-        is_call = token.word == "AS" and bool(opened) and tokens[opened[-1] - 1].word in ("CAST", "TRY_CAST")
-        if (is_call or token.text == "::") and 0 < at < len(tokens) - 1:
-            start = opened[-1] + 1 if is_call else starts.get(at - 1, _operand_start(tokens, at - 1, opener_of))
-            name, end, is_sized, is_array = _read_type(tokens, at + 1)
-            whole = range(start - 2, min(end + 1, len(tokens))) if is_call else range(start, end)
-            starts[whole[-1]] = whole.start
-            yield Cast(whole, range(start, at), range(at + 1, end), name, is_sized, is_array)
+    """Yield each cast, after those inside its operand."""
+    opener_of = openers(tokens)
+    cast_starts: dict[int, int] = {}  # by the index of each cast's last token, for chains such as `a::b::c`
+    for at, _, opener, _ in nesting(tokens[:-1]):
+        word = tokens[at].word
+        if word == "::" and at > 0:
+            target = _read_type(tokens, at + 1)
+            start = cast_starts.get(at - 1, operand_start(tokens, at - 1, opener_of))
+            whole = range(start, target.tokens.stop)
+        elif word == "AS" and opener is not None and token_at(tokens, opener - 1).word in ("CAST", "TRY_CAST"):
+            target = _read_type(tokens, at + 1)
+            start = opener + 1
+            past_closer = min(target.tokens.stop + 1, len(tokens))
+            whole = range(opener - 1, past_closer)
+        else:
+            continue
+        cast_starts[whole[-1]] = whole.start
+        yield Cast(whole, range(start, at), *target)
 
 
-def _operand_start(tokens: Sequence[Token], at: int, opener_of: dict[int, int]) -> int:
-    if at in opener_of:
-        at = opener_of[at]
-        if at and (tokens[at - 1].is_name or at - 1 in opener_of) and tokens[at - 1].word not in _NOT_FUNCTIONS:
-            return _operand_start(tokens, at - 1, opener_of)
-    elif at and tokens[at - 1].text == "$":
-        return at - 1
-    elif at > 1 and tokens[at - 1].text == ".":
-        return _operand_start(tokens, at - 2, opener_of)
-    return at
-
-
-def _read_type(tokens: Sequence[Token], at: int) -> tuple[str, int, bool, bool]:
-    def text(index: int) -> str:
-        return tokens[index].word if index < len(tokens) else ""
-
-    at += 2 * (text(at) == "PG_CATALOG" and bool(text(at + 2)))
-    words, at = [tokens[at].name.lower()], at + 1
-    while text(at) in _TYPE_WORDS:
-        words, at = [*words, text(at).lower()], at + 1
-    if is_sized := text(at) == "(":
-        while text(at - 1) not in (")", ""):
-            at += 1
-    is_array = text(at) == "[" and text(at + 1) == "]"
-    return " ".join(words), min(at + 2 * is_array, len(tokens)), is_sized, is_array
+def _read_type(tokens: Sequence[Token], start: int) -> _Type:
+    at = start
+    if tokens[at].word == "PG_CATALOG" and at + 2 < len(tokens):
+        at += 2
+    words = [tokens[at].name.lower()]
+    at += 1
+    while token_at(tokens, at).word in _TYPE_WORDS:
+        words.append(tokens[at].text.lower())
+        at += 1
+    is_sized = token_at(tokens, at).text == "("
+    if is_sized:
+        at = closing(tokens, at) + 1
+    is_array = has_words(tokens, at, "[", "]")
+    if is_array:
+        at += 2
+    return _Type(range(start, at), " ".join(words), is_sized, is_array)
 
 
 def rewrite_casts(tokens: Sequence[Token], in_catalogue: bool) -> Iterator[Edit]:
     found = list(casts(tokens))
-    outer = {cast.operand: cast.name for cast in found}
+    type_by_operand = {cast.operand: cast.name for cast in found}
+    renamed = _RENAMED_IN_CATALOGUE if in_catalogue else _RENAMED
     for cast in reversed(found):  # where two edits start at one place, the outer must come first
-        first, constant = tokens[cast.type.start], _constant(tokens[cast.operand.start : cast.operand.stop])
-        string = constant if constant and constant.kind == "string_const" else None
+        operand = tokens[cast.operand.start : cast.operand.stop]
         if cast.name in _OBJECT_TYPES and not cast.is_array:
-            # Text names an object and gives its id. An id gives its name, which is how PostgreSQL shows these types.
-            operand = tokens[cast.operand.start : cast.operand.stop]
-            is_text = any(token.kind == "string_const" or token.word == "QUOTE_IDENT" for token in operand)
-            next_type = outer.get(cast.whole)
-            calls = [f"{cast.name}_id"] if is_text or next_type == "oid" else []
-            calls = [f"{cast.name}_name", *calls] if not calls or next_type in ("text", "varchar") else calls
-            yield from _call(tokens, cast, [f"{CATALOGUE}.{name}" for name in calls])
+            functions = _object_functions(cast, operand, next_type=type_by_operand.get(cast.whole))
+            yield from _as_calls(tokens, cast, functions)
             continue
-        if cast.name in ("numeric", "decimal") and not cast.is_sized:
-            yield Edit(first.start, first.end, _unlimited_decimal(constant))
-        elif (name := (_RENAMED | _IN_CATALOGUE if in_catalogue else _RENAMED).get(cast.name)) and not cast.is_sized:
-            yield Edit(first.start, first.end, name)
-        if string and cast.is_array:
-            yield from array_literal(string)
-        elif string and cast.name == "bytea" and re.fullmatch(r"\\x[0-9a-fA-F]*", value_of(string)):
-            yield Edit(string.start, string.end, f"unhex('{value_of(string)[2:]}')")
-        elif string and cast.name == "regproc":
-            yield Edit(string.start, string.end, literal(value_of(string).removeprefix("pg_catalog.")))
+        constant = _constant(operand)
+        duckdb_type = _duckdb_type(cast, constant, renamed)
+        if duckdb_type:
+            yield replace_token(tokens[cast.type.start], duckdb_type)
+        if constant and constant.is_string:
+            yield from _rewrite_string(cast, constant)
+
+
+def _object_functions(cast: Cast, operand: Sequence[Token], next_type: str | None) -> list[str]:
+    """Return the macros, outermost first, that stand for a cast such as `::regclass`.
+
+    Text names an object and gives its id. An id gives its name, which is how PostgreSQL shows these types.
+    """
+    to_id = f"{CATALOGUE}.{cast.name}_id"
+    to_name = f"{CATALOGUE}.{cast.name}_name"
+    is_text = any(token.is_string or token.word == "QUOTE_IDENT" for token in operand)
+    if not is_text and next_type != "oid":
+        return [to_name]
+    if next_type in ("text", "varchar"):
+        return [to_name, to_id]
+    return [to_id]
+
+
+def _as_calls(tokens: Sequence[Token], cast: Cast, functions: list[str]) -> Iterator[Edit]:
+    """Replace what stands before and after a cast's operand with calls of these functions."""
+    first = tokens[cast.whole.start]
+    last = tokens[cast.whole[-1]]
+    opening = "".join(f" {function}(" for function in functions)
+    yield Edit(first.start, tokens[cast.operand.start].start, opening)
+    yield Edit(tokens[cast.operand[-1]].end, last.end, ")" * len(functions))
+
+
+def _duckdb_type(cast: Cast, constant: Token | None, renamed: Mapping[str, str]) -> str | None:
+    """Return the type to write in place of the cast's own, if that would not do."""
+    if cast.is_sized:
+        return None
+    if cast.name in ("numeric", "decimal"):
+        return _unlimited_decimal(constant)
+    return renamed.get(cast.name)
+
+
+def _rewrite_string(cast: Cast, string: Token) -> Iterator[Edit]:
+    """Rewrite a literal that DuckDB would read differently as this type."""
+    if cast.is_array:
+        yield from array_literal(string)
+    elif cast.name == "bytea":
+        hexadecimal = re.fullmatch(r"\\x([0-9a-fA-F]*)", value_of(string))
+        if hexadecimal:
+            yield replace_token(string, f"unhex('{hexadecimal[1]}')")
+    elif cast.name == "regproc":
+        function = value_of(string).removeprefix("pg_catalog.")
+        yield replace_token(string, literal(function))
 
 
 def array_literal(token: Token) -> Iterator[Edit]:
-    """Turn `'{a,b}'` into a list."""
+    """Turn `'{a,b}'` into a list, and leave any other string as it is."""
     with suppress(ValueError):
-        yield Edit(token.start, token.end, literal(items(value_of(token))))
+        elements = items(value_of(token))
+        yield replace_token(token, literal(elements))
 
 
 def _constant(tokens: Sequence[Token]) -> Token | None:
     """Return the one literal that these tokens come to, if they do."""
-    inner = [token for token in tokens if token.text not in ("(", ")", "-")] if len(tokens) < 8 else []
-    if len(inner) == 3 and inner[1].text == "::" and inner[2].word in ("TEXT", "VARCHAR"):
-        del inner[1:]
-    return inner[0] if len(inner) == 1 and (inner[0].kind.endswith("_const") or inner[0].word == "NULL") else None
+    if len(tokens) > _LONGEST_CONSTANT:
+        return None
+    inner = [token for token in tokens if token.text not in ("(", ")", "-")]
+    if not inner:
+        return None
+    first, *rest = inner
+    is_literal = first.kind.endswith("_const") or first.word == "NULL"
+    return first if is_literal and is_at_most_text_cast(rest) else None
+
+
+def is_at_most_text_cast(tokens: Sequence[Token]) -> bool:
+    """Say whether what follows a literal is nothing, or the cast to text that drivers add."""
+    words = [token.word for token in tokens]
+    return words in ([], ["::", "TEXT"], ["::", "VARCHAR"])
 
 
 def _unlimited_decimal(constant: Token | None) -> str:
     """DuckDB's bare NUMERIC rounds to three places. Keep all of a literal's digits, and 15 of anything else."""
-    with suppress(ArithmeticError, TypeError):
-        if constant:
-            _, digits, exponent = Decimal(0 if constant.word == "NULL" else value_of(constant)).as_tuple()
-            if max(len(digits), -exponent, len(digits) + exponent) <= 38:  # type: ignore[operator]
-                return f"DECIMAL(38, {max(-exponent, 0)})"  # type: ignore[operator]
-    return "DOUBLE"
-
-
-def _call(tokens: Sequence[Token], cast: Cast, functions: list[str]) -> Iterator[Edit]:
-    yield Edit(tokens[cast.whole.start].start, tokens[cast.operand.start].start, "".join(f" {f}(" for f in functions))
-    yield Edit(tokens[cast.operand[-1]].end, tokens[cast.whole[-1]].end, ")" * len(functions))
+    if constant is None:
+        return "DOUBLE"
+    text = "0" if constant.word == "NULL" else value_of(constant)
+    try:
+        _, digits, exponent = Decimal(text).as_tuple()
+    except ArithmeticError:
+        return "DOUBLE"
+    if not isinstance(exponent, int):  # NaN or infinity
+        return "DOUBLE"
+    places = max(-exponent, 0)
+    whole_digits = max(len(digits) + exponent, 0)
+    if whole_digits + places > _DECIMAL_DIGITS:
+        return "DOUBLE"
+    return f"DECIMAL({_DECIMAL_DIGITS}, {places})"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from footsql.engine import Engine
 from footsql.rights.ownership import MARK
-from footsql.rights.vetting import CATALOGUE
+from footsql.rights.uses import CATALOGUE
 from footsql.server.values.types import BY_NAME, FROM_DUCKDB, NESTED
 from footsql.sql.quoting import literal
 
@@ -23,25 +23,38 @@ FUNCTIONS["current_setting"] = "setting"
 
 
 def install(engine: Engine) -> None:
-    types = [
-        (t.oid, t.name, t.array_oid, t.size, t.category, t.title, t.element.oid if t.element else 0)
-        for t in BY_NAME.values()
-    ]
+    """Make the catalogue. The server does so once, as it starts."""
     engine.execute(f"ATTACH ':memory:' AS {CATALOGUE} (HIDDEN true)")
     with engine.connection.cursor() as cursor:
         cursor.execute(f"""
             USE {CATALOGUE};
-            CREATE TABLE types AS FROM ({_values(types)}) AS _(id, name, array_id, size, category, title, element_id);
-            CREATE TABLE type_names AS
-            FROM ({_values([(name, kind.oid, name in NESTED) for name, kind in FROM_DUCKDB.items()])})
-                AS _(duckdb_name, id, is_nested);
+            CREATE TABLE types AS FROM ({_types()}) AS _(id, name, array_id, size, category, title, element_id);
+            CREATE TABLE type_names AS FROM ({_type_names()}) AS _(duckdb_name, id, is_nested);
             CREATE MACRO owner_mark() AS {literal(MARK)};
             {_SCRIPT}
         """).fetchall()
 
 
+def _types() -> str:
+    """Return VALUES with PostgreSQL's types."""
+    rows = []
+    for kind in BY_NAME.values():
+        element = kind.element.oid if kind.element else 0
+        rows.append((kind.oid, kind.name, kind.array_oid, kind.size, kind.category, kind.title, element))
+    return _values(rows)
+
+
+def _type_names() -> str:
+    """Return VALUES with the type that each of DuckDB's is shown as."""
+    return _values([(name, kind.oid, name in NESTED) for name, kind in FROM_DUCKDB.items()])
+
+
 def _values(rows: Sequence[tuple[object, ...]]) -> str:
-    return "VALUES " + ", ".join(f"({', '.join(map(literal, row))})" for row in rows)
+    written = []
+    for row in rows:
+        cells = ", ".join(map(literal, row))
+        written.append(f"({cells})")
+    return "VALUES " + ", ".join(written)
 
 
 def publish(engine: Engine, user: str, pid: int, settings: dict[str, str]) -> None:

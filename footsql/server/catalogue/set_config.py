@@ -6,7 +6,7 @@ from typing import NamedTuple
 from footsql.server.catalogue.casts import casts
 from footsql.server.failures import unsupported
 from footsql.server.words import value_of
-from footsql.sql.brackets import closing, split
+from footsql.sql.brackets import call_arguments
 from footsql.sql.tokens import Token, tokenize
 
 # With one of these, a query may make a call many times, or never.
@@ -25,21 +25,36 @@ def set_config_calls(text: str) -> Iterator[SetConfig]:
     if "set_config" not in text.lower():
         return
     tokens = tokenize(text)
-    is_certain = tokens[0].word == "SELECT" and _CONDITIONS.isdisjoint(token.word for token in tokens)
+    words = [token.word for token in tokens]
+    is_certain = words[0] == "SELECT" and _CONDITIONS.isdisjoint(words)
     for at, token in enumerate(tokens[:-1]):
-        if token.name.lower() == "set_config" and tokens[at + 1].text == "(":
-            arguments = list(split(tokens[at + 2 : closing(tokens, at + 1)], ","))
-            if len(arguments) != 3:
-                raise unsupported("set_config() takes a name, a value and whether the change is local.")
-            name, value, is_local = map(_literal, arguments)
-            span = arguments[0][0].start, arguments[-1][-1].end
-            yield SetConfig(name or "", value, is_local or "off", is_certain, span)
+        if token.name.lower() == "set_config" and words[at + 1] == "(":
+            yield _read_call(call_arguments(tokens, at), is_certain)
+
+
+def _read_call(arguments: list[list[Token]], is_certain: bool) -> SetConfig:
+    if len(arguments) != 3:
+        raise unsupported("set_config() takes a name, a value and whether the change is local.")
+    name, value, is_local = arguments
+    return SetConfig(
+        name=_literal(name) or "",
+        value=_literal(value),
+        is_local=_literal(is_local) or "off",
+        is_certain=is_certain,
+        span=(name[0].start, is_local[-1].end),
+    )
 
 
 def _literal(tokens: Sequence[Token]) -> str | None:
     """Return the text of a literal that has at most casts and brackets around it, or None for NULL."""
-    syntax = {at for cast in casts(tokens) for at in cast.whole if at not in cast.operand}
-    rest = [token for at, token in enumerate(tokens) if at not in syntax and token.text not in ("(", ")")]
-    if len(rest) != 1 or not (rest[0].kind == "string_const" or rest[0].word in ("TRUE", "FALSE", "NULL")):
-        raise unsupported("set_config() needs literals or parameters. Use SET.")
-    return None if rest[0].word == "NULL" else value_of(rest[0])
+    kept = set(range(len(tokens)))
+    for cast in casts(tokens):
+        kept -= set(cast.whole) - set(cast.operand)
+    rest = [tokens[at] for at in kept if tokens[at].text not in ("(", ")")]
+    if len(rest) == 1:
+        token = rest[0]
+        if token.word == "NULL":
+            return None
+        if token.is_string or token.word in ("TRUE", "FALSE"):
+            return value_of(token)
+    raise unsupported("set_config() needs literals or parameters. Use SET.")
