@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from footsql.errors import ModelError, SQLError
 from footsql.sql.brackets import CLOSERS, OPENERS, call_arguments, closing, openers, operand_start
-from footsql.sql.tokens import Edit, Token, insert_at, replace_token, token_at
+from footsql.sql.tokens import Edit, Token, insert_at, keyword_at, replace_token, token_at
 
 _POWERS = ("^", "**")
 _NO_OPERAND = "A ^ needs a value on each side."
@@ -70,7 +70,7 @@ def _base_start(tokens: Sequence[Token], last: int) -> int:
     """Return the index of the first token of the base that ends at `last`, with any casts."""
     opener_of = openers(tokens, with_case=True)
     while True:
-        word = token_at(tokens, last).word
+        word = keyword_at(tokens, last)
         is_stray_end = word == "END" and last not in opener_of
         if last < 0 or word in OPENERS or word == "CASE" or is_stray_end:
             raise ModelError(_NO_OPERAND)
@@ -85,7 +85,8 @@ def _exponent_end(tokens: Sequence[Token], at: int) -> int:
     while True:
         while token_at(tokens, at).text in ("+", "-"):
             at += 1
-        if at >= len(tokens) or tokens[at].text in CLOSERS or tokens[at].word == "END":
+        word = keyword_at(tokens, at)
+        if at >= len(tokens) or word in CLOSERS or word == "END":
             raise ModelError(_NO_OPERAND)
         try:
             at = closing(tokens, at, with_case=True)

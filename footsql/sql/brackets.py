@@ -6,7 +6,7 @@ Nothing here checks that a bracket is closed by its own kind, since DuckDB's par
 from collections.abc import Iterator, Mapping, Sequence
 
 from footsql.errors import SQLError
-from footsql.sql.tokens import Token, token_at
+from footsql.sql.tokens import Token, keyword_at, token_at
 
 OPENERS = frozenset("([{")
 CLOSERS = frozenset(")]}")
@@ -34,10 +34,10 @@ def nesting(tokens: Sequence[Token], start: int = 0, *, with_case: bool = False)
         text = tokens[index].text
         opens = text in OPENERS
         closes = text in CLOSERS
-        if with_case and tokens[index].word == "CASE":
-            opens = True
-        elif with_case and tokens[index].word == "END":
-            closes = True
+        if with_case:
+            keyword = keyword_at(tokens, index)
+            opens = opens or keyword == "CASE"
+            closes = closes or keyword == "END"
 
         if opens:
             opened.append(index)

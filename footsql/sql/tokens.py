@@ -80,6 +80,13 @@ def token_at(tokens: Sequence[Token], index: int) -> Token:
     return _NO_TOKEN
 
 
+def keyword_at(tokens: Sequence[Token], index: int) -> str:
+    """Return the word at `index`, or nothing after a dot, where it names a field, as in `pass.end`."""
+    if token_at(tokens, index - 1).text == ".":
+        return ""
+    return token_at(tokens, index).word
+
+
 def has_words(tokens: Sequence[Token], at: int, *words: str) -> bool:
     """Say whether these words, in capitals, stand in a row from index `at`."""
     for word in words:
