@@ -10,7 +10,7 @@ from footsql.errors import ModelError
 from footsql.formula.spellings import SHRINK_INSTEAD, check_comments, check_operators
 from footsql.sql.brackets import CLOSERS, is_balanced, is_parenthesised, nesting, outermost
 from footsql.sql.quoting import identifier
-from footsql.sql.tokens import Token, span, token_at, tokenize
+from footsql.sql.tokens import Token, has_words, span, token_at, tokenize
 
 MAX_LENGTH = 100_000
 MAX_TERMS = 1_000
@@ -81,7 +81,8 @@ def parse(text: str, dot: Dot) -> Parsed:
 def key_of(text: str) -> str:
     """Return one spelling for the ways to write a variable, such as `X ^ 2`, `"x"^2` and `I(x^2)`."""
     tokens = formula_tokens(text)
-    if len(tokens) > 3 and tokens[0].word == "I" and is_parenthesised(tokens[1:]):
+    is_in_i = has_words(tokens, 0, "I") and is_parenthesised(tokens[1:])
+    if is_in_i and len(tokens) > 3:
         tokens = tokens[2:-1]
     return " ".join(map(_standard_spelling, tokens))
 

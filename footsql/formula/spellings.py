@@ -169,8 +169,10 @@ def _check_call(text: str, tokens: Sequence[Token], index: int) -> None:
         raise _refusal(f"{name}()", text, _FUNCTIONS[name.lower()])
     if name in ("substr", "substring"):
         arguments = call_arguments(tokens, index)
-        # From the first letter, an end and a length are the same.
-        if len(arguments) == 3 and [token.text for token in arguments[1]] != ["1"]:
+        if len(arguments) != 3:
+            return
+        start = [token.text for token in arguments[1]]
+        if start != ["1"]:  # from the first letter, an end and a length are the same
             advice = "Its last argument is an end in R and a length in SQL. Write substring(x FROM start FOR length)."
             raise _refusal(f"{name}()", text, advice)
 

@@ -50,7 +50,8 @@ class Syntax:
         # The tree does not place every token: not a bracket, an END or the NULL of IS NULL. So widen until it parses.
         wanted = _shape(node)
         for before, after in _WIDENINGS:
-            run = self.tokens[max(first - before, 0) : last + after + 1]
+            start = max(first - before, 0)
+            run = self.tokens[start : last + after + 1]
             if is_balanced(run) and self._shape_of(run) == wanted:
                 return run[0].start, run[-1].end
         raise self.cannot_be_stored()

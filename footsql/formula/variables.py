@@ -51,7 +51,9 @@ class Variable:
 
     def level(self, label_sql: str) -> str:
         """Return SQL that turns a level's label back into the factor's value."""
-        return label_sql if self.type_id in _TEXT else f"CAST({label_sql} AS {self.type})"
+        if self.type_id in _TEXT:
+            return label_sql
+        return f"CAST({label_sql} AS {self.type})"
 
 
 class Binder:
@@ -114,7 +116,8 @@ class Binder:
         )
 
     def _type(self, sql: str) -> DuckDBPyType:
-        return self.engine.query(f"SELECT {sql} FROM {self.source} LIMIT 0").types[0]
+        no_rows = self.engine.query(f"SELECT {sql} FROM {self.source} LIMIT 0")
+        return no_rows.types[0]
 
     def _type_id(self, sql: str) -> str:
         if sql.isidentifier() and sql.lower() in self.columns:  # this saves a query

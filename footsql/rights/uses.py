@@ -154,7 +154,8 @@ def _pivots_as_selects(tokens: Sequence[Token]) -> Iterator[Edit]:
     awaited: dict[int | None, str] = {}  # the next word of a PIVOT, by the opener of the brackets that it is in
     for index, _, opener, _ in nesting(tokens):
         token = tokens[index]
-        if token.word == "PIVOT" and token_at(tokens, index - 1).text in ("", "(", ")"):
+        before = token_at(tokens, index - 1)
+        if token.word == "PIVOT" and before.text in ("", "(", ")"):
             yield replace_token(token, "FROM")
             awaited[opener] = "ON"
         elif token.word != awaited.get(opener):

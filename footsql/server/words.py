@@ -70,7 +70,9 @@ class Words:
         return table, Statement(query, query, 0)
 
     def error(self) -> ServerError:
-        place = f'or near "{self.rest[0].text}"' if self.rest else "end of input"
+        """Return PostgreSQL's own error for the next token."""
+        text = self.peek().text
+        place = f'or near "{text}"' if text else "end of input"
         return ServerError("42601", f"syntax error at {place}")
 
 

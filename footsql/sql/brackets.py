@@ -57,7 +57,8 @@ def closing(tokens: Sequence[Token], at: int, *, with_case: bool = False) -> int
     for index, depth, _, closes in nesting(tokens, at, with_case=with_case):
         if depth == 0 or (depth == 1 and closes):
             return index
-    raise SQLError(f"This '{tokens[at].text}' is never closed.", offset=tokens[at].start)
+    opener = tokens[at]
+    raise SQLError(f"This '{opener.text}' is never closed.", offset=opener.start)
 
 
 def openers(tokens: Sequence[Token], *, with_case: bool = False) -> dict[int, int]:
@@ -109,7 +110,9 @@ def is_balanced(tokens: Sequence[Token]) -> bool:
 
 def is_parenthesised(tokens: Sequence[Token]) -> bool:
     """Say whether one pair of round brackets holds all the rest."""
-    return token_at(tokens, 0).text == "(" and closing(tokens, 0) == len(tokens) - 1
+    if token_at(tokens, 0).text != "(":
+        return False
+    return closing(tokens, 0) == len(tokens) - 1
 
 
 def enclosing_end(tokens: Sequence[Token], at: int) -> int:

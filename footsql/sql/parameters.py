@@ -32,7 +32,8 @@ def inline(text: str, params: Parameters) -> str:
         if key not in values:
             raise SQLError(f"No value was given for parameter {key}.", offset=token.start)
         used.add(key)
-        edits.append(Edit(token.start, end, f" {literal(values[key])} "))
+        value = literal(values[key])
+        edits.append(Edit(token.start, end, f" {value} "))
     if len(used) < len(values):
         wanted = counted(len(used), "parameter")
         raise SQLError(f"The statement takes {wanted}, but was given {len(values)}.")

@@ -47,8 +47,7 @@ def literal(value: object) -> str:
         case list() | tuple():
             return "[" + ", ".join(map(literal, value)) + "]"
         case Mapping():
-            fields = [f"{_string(str(key))}: {literal(item)}" for key, item in value.items()]
-            return "{" + ", ".join(fields) + "}"
+            return _struct(value)
     raise SQLError(f"A {type(value).__name__} cannot be used as a value in SQL. Pass text, a number, a date or a list.")
 
 
@@ -59,6 +58,14 @@ def _string(value: str) -> str:
     # SQL text cannot hold a NUL.
     joined = quoted.replace("\0", "' || chr(0) || '")
     return f"({joined})"
+
+
+def _struct(values: Mapping[object, object]) -> str:
+    fields = []
+    for key, value in values.items():
+        name = _string(str(key))
+        fields.append(f"{name}: {literal(value)}")
+    return "{" + ", ".join(fields) + "}"
 
 
 def _double(value: float) -> str:

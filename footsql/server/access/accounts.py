@@ -40,7 +40,8 @@ class Accounts:
     """A small SQLite file, which `footsql users` can change while the server reads it."""
 
     def __init__(self, database: str) -> None:
-        self._path = Path(f"{Path(database).expanduser().resolve()}.users")
+        database_path = Path(database).expanduser().resolve()
+        self._path = Path(f"{database_path}.users")
         self._decoy_key = secrets.token_bytes(32)
         self._seen: int | None = None
 

@@ -53,9 +53,10 @@ def casts(tokens: Sequence[Token]) -> Iterator[Cast]:
         word = tokens[at].word
         if word == "::" and at > 0:
             target = _read_type(tokens, at + 1)
-            start = cast_starts.get(at - 1, operand_start(tokens, at - 1, opener_of))
+            last = at - 1
+            start = cast_starts[last] if last in cast_starts else operand_start(tokens, last, opener_of)
             whole = range(start, target.tokens.stop)
-        elif word == "AS" and opener is not None and token_at(tokens, opener - 1).word in ("CAST", "TRY_CAST"):
+        elif word == "AS" and opener is not None and _opens_a_cast(tokens, opener):
             target = _read_type(tokens, at + 1)
             start = opener + 1
             past_closer = min(target.tokens.stop + 1, len(tokens))
@@ -64,6 +65,11 @@ def casts(tokens: Sequence[Token]) -> Iterator[Cast]:
             continue
         cast_starts[whole[-1]] = whole.start
         yield Cast(whole, range(start, at), *target)
+
+
+def _opens_a_cast(tokens: Sequence[Token], opener: int) -> bool:
+    function = token_at(tokens, opener - 1)
+    return function.word in ("CAST", "TRY_CAST")
 
 
 def _read_type(tokens: Sequence[Token], start: int) -> _Type:
@@ -119,11 +125,13 @@ def _object_functions(cast: Cast, operand: Sequence[Token], next_type: str | Non
 
 def _as_calls(tokens: Sequence[Token], cast: Cast, functions: list[str]) -> Iterator[Edit]:
     """Replace what stands before and after a cast's operand with calls of these functions."""
-    first = tokens[cast.whole.start]
-    last = tokens[cast.whole[-1]]
-    opening = "".join(f" {function}(" for function in functions)
-    yield Edit(first.start, tokens[cast.operand.start].start, opening)
-    yield Edit(tokens[cast.operand[-1]].end, last.end, ")" * len(functions))
+    whole = tokens[cast.whole.start : cast.whole.stop]
+    operand_first = tokens[cast.operand.start]
+    operand_last = tokens[cast.operand[-1]]
+    calls = "".join(f" {function}(" for function in functions)
+    closers = ")" * len(functions)
+    yield Edit(whole[0].start, operand_first.start, calls)
+    yield Edit(operand_last.end, whole[-1].end, closers)
 
 
 def _duckdb_type(cast: Cast, constant: Token | None, renamed: Mapping[str, str]) -> str | None:

@@ -64,7 +64,9 @@ def _may_be_schema(tokens: Sequence[Token], at: int) -> bool:
     """Say whether this is a name that nothing qualifies, unless it is the database."""
     if not tokens[at].is_name:
         return False
-    return _name(tokens, at - 1) != "." or _name(tokens, at - 2) == DATABASE_NAME
+    if _name(tokens, at - 1) != ".":
+        return True
+    return _name(tokens, at - 2) == DATABASE_NAME
 
 
 def qualify(tokens: Sequence[Token]) -> Iterator[Edit]:

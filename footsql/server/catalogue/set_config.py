@@ -47,10 +47,13 @@ def _read_call(arguments: list[list[Token]], is_certain: bool) -> SetConfig:
 
 def _literal(tokens: Sequence[Token]) -> str | None:
     """Return the text of a literal that has at most casts and brackets around it, or None for NULL."""
-    kept = set(range(len(tokens)))
+    cast_syntax: set[int] = set()
     for cast in casts(tokens):
-        kept -= set(cast.whole) - set(cast.operand)
-    rest = [tokens[at] for at in kept if tokens[at].text not in ("(", ")")]
+        cast_syntax |= set(cast.whole) - set(cast.operand)
+    rest = []
+    for at, token in enumerate(tokens):
+        if at not in cast_syntax and token.text not in ("(", ")"):
+            rest.append(token)
     if len(rest) == 1:
         token = rest[0]
         if token.word == "NULL":
