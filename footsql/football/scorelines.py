@@ -51,8 +51,10 @@ def low_score_shift(rates: Floats, rho: Floats | float) -> Floats:
 
 def independent_results(home: Floats, away: Floats) -> Floats:
     """The chances of `RESULTS` as (matches, 3), from each side's chances of 0, 1, 2... goals as (goals, matches)."""
+    home_win = _outscores(home, away)
     draw = (home * away).sum(axis=0)
-    return np.stack([_outscores(home, away), draw, _outscores(away, home)], axis=-1)
+    away_win = _outscores(away, home)
+    return np.stack([home_win, draw, away_win], axis=-1)
 
 
 def _outscores(team: Floats, opponent: Floats) -> Floats:
@@ -67,7 +69,8 @@ def result_chances(rates: Floats, rho: Floats | float, most: int = MOST_GOALS) -
     home = goal_chances(rates[..., 0], most)
     away = goal_chances(rates[..., 1], most)
     chances = independent_results(home, away)
-    chances += low_score_shift(rates, rho)[..., None] * _SHIFT_OF_RESULTS
+    shift = low_score_shift(rates, rho)
+    chances += shift[..., None] * _SHIFT_OF_RESULTS
     return np.maximum(chances, 0)
 
 
@@ -90,16 +93,19 @@ def sample_scores(rates: Floats, rho: Floats | float, random: np.random.Generato
     home = random.poisson(rates[..., 0])
     away = random.poisson(rates[..., 1])
 
-    low = np.nonzero((home < 2) & (away < 2))
+    is_low = (home < 2) & (away < 2)
+    low = np.nonzero(is_low)
     low_home, low_away = home[low], away[low]
     low_rates = rates[low]
     low_rho = np.broadcast_to(rho, home.shape)[low]
 
+    # The independent chance of each low score: exp(-h - a), times the rate of each side that scored.
     chance = np.exp(-low_rates.sum(axis=1))
     chance *= np.where(low_home == 1, low_rates[:, 0], 1)
     chance *= np.where(low_away == 1, low_rates[:, 1], 1)
     shift = low_score_shift(low_rates, low_rho)
-    lost = np.where(low_home == low_away, -shift, shift)
+    is_draw = low_home == low_away
+    lost = np.where(is_draw, -shift, shift)
 
     turns = random.random(len(lost)) * chance < lost
     away[low] = np.where(turns, 1 - low_away, low_away)

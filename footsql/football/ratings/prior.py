@@ -54,13 +54,15 @@ def prior_rows(matches: Matches, layout: Layout, appearances: Floats, ridge: flo
     levels = np.column_stack([newcomer_levels, member_levels])
     rows.append(Rows(levels, _DIFFERENCE, np.exp(gaps), ridge * NEWCOMER_GAP_WEIGHT))
 
+    tier_levels = TIER_GAP * (tiers - tiers.min())
     start = np.zeros((len(appearances), layout.width))
     for coefficients, value, weight in (
         (layout.base(leagues), BASE, BASE_WEIGHT),
         (layout.home(leagues), HOME, HOME_WEIGHT),
-        (member_levels, TIER_GAP * (tiers - tiers.min()), TIER_GAP_WEIGHT),
+        (member_levels, tier_levels, TIER_GAP_WEIGHT),
     ):
-        rows.append(Rows(coefficients[:, None], 1, np.exp(value), ridge * weight))
+        one_a_row = coefficients[:, None]
+        rows.append(Rows(one_a_row, signs=1, y=np.exp(value), weights=ridge * weight))
         start[:, coefficients] = value
     return rows, start
 

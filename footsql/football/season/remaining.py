@@ -52,8 +52,8 @@ def _still_standing(engine: Engine, results: list[Match], fixtures: list[Match])
             f"The fixtures repeat {counted(repeats, 'pairing')} already played, and count as further meetings. "
             "To play a match anew instead, give its match_date."
         )
-    replayed = {(match.pairing, match.date) for match in fixtures}
-    return [match for match in results if (match.pairing, match.date) not in replayed]
+    replayed = {match.dated_pairing for match in fixtures}
+    return [match for match in results if match.dated_pairing not in replayed]
 
 
 def _inferred_fixtures(engine: Engine, season: Season) -> list[Match]:

@@ -23,6 +23,10 @@ class Match:
     def pairing(self) -> tuple[str, str]:
         return self.home, self.away
 
+    @property
+    def dated_pairing(self) -> tuple[str, str, datetime.date | None]:
+        return self.home, self.away, self.date
+
     def is_after(self, day: datetime.date) -> bool:
         return self.date is not None and self.date > day
 
@@ -114,7 +118,8 @@ def find_season(engine: Engine, league: str, name: str | None) -> Season:
         raise ModelError(f"matches has no season '{name}' of {code}. Its latest are {names[-3:]}.", about=name)
     earlier_names = names[: names.index(name)]
     earlier = [seasons[each] for each in earlier_names[-2:]]
-    return Season(code, name, seasons[name], earlier, is_latest=name == names[-1])
+    is_latest = name == names[-1]
+    return Season(code, name, seasons[name], earlier, is_latest)
 
 
 def _league_code(engine: Engine, league: str) -> str:

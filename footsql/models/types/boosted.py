@@ -134,7 +134,11 @@ def _grow(
 def _gain_shares(names: list[str], gains: dict[str, float]) -> dict[str, float]:
     """Each column's share of the fall in loss. XGBoost calls them f0, f1..., and leaves out any that it never split."""
     total_gain = sum(gains.values()) or 1
-    return {f"gain_share[{name}]": gains.get(f"f{index}", 0) / total_gain for index, name in enumerate(names)}
+    shares = {}
+    for index, name in enumerate(names):
+        gain = gains.get(f"f{index}", 0)
+        shares[f"gain_share[{name}]"] = gain / total_gain
+    return shares
 
 
 def _forest_sql(forest: list[_Tree], depth: int, columns: list[str]) -> str:

@@ -117,15 +117,25 @@ def _back_to_formula(basis: Orthonormal, cut_count: int) -> Floats:
 
 def _chances_sql(slopes: dict[str, float], columns: dict[str, str], cuts: Floats, labels: list[str]) -> str:
     """A struct of each level's chance: that of it or any lower level, less that of any lower one."""
-    eta = total([f"{literal(np.nan_to_num(slope))} * {columns[name]}" for name, slope in slopes.items()])
+    products = []
+    for name, slope in slopes.items():
+        factor = literal(np.nan_to_num(slope))  # a collinear term adds nothing
+        products.append(f"{factor} * {columns[name]}")
+    eta = total(products)
+
     at_cuts = [f"1 / (1 + exp({eta} - {literal(cut)}))" for cut in cuts]
     cumulative = pairwise(["0", *at_cuts, "1"])
-    chances = [f"{literal(label)}: {up_to} - {below}" for label, (below, up_to) in zip(labels, cumulative)]
+    chances = []
+    for label, (below, up_to) in zip(labels, cumulative):
+        chances.append(f"{literal(label)}: {up_to} - {below}")
     return f"CASE WHEN {eta} IS NOT NULL THEN {{{', '.join(chances)}}} END"
 
 
 def _equation(response: str, slopes: dict[str, float]) -> str:
-    products = [f"{slope:.4g} * {name}" for name, slope in slopes.items() if not np.isnan(slope)]
+    products = []
+    for name, slope in slopes.items():
+        if not np.isnan(slope):
+            products.append(f"{slope:.4g} * {name}")
     eta = " + ".join(products).replace("+ -", "- ")
     return f"logit(P({response} <= level)) = cut point - ({eta})"
 
@@ -200,7 +210,10 @@ def _polish(x: Floats, outcomes: Ints, params: Floats) -> tuple[Floats, Floats |
         information = scores.T @ scores
         information -= (upper_score * (1 - 2 * up_to)).T @ upper
         information += (lower_score * (1 - 2 * below)).T @ lower
-        if not np.isfinite(information).all() or np.linalg.eigvalsh(information).min() < _LEAST_INFORMATION * rows:
+        if not np.isfinite(information).all():
+            break
+        flattest = np.linalg.eigvalsh(information).min()
+        if flattest < _LEAST_INFORMATION * rows:
             break
         step = np.linalg.solve(information, scores.sum(axis=0))
         params = params + step
