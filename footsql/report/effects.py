@@ -1,191 +1,243 @@
-"""Each column's effect as a plain sentence, with its uncertainty."""
+"""Chooses what to say of each column's effect: its coefficient, its average marginal effect, or where it peaks."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from footsql.formula.variables import INTEGERS, Variable
 from footsql.report import words
 from footsql.report.pictures import teams
-from footsql.report.pictures.coefficients import gain_shares
 from footsql.report.pictures.pitch import POSITIONS, is_about_shots
+from footsql.report.rows import Row
+from footsql.report.sentences import PERCENT, POINTS, Effect, effect_sentence, percent_changes, with_interval
 from footsql.report.subject import MOST_GROUPS, Subject
 
 _MOST_LEVELS = 8
 _MOST_SHARES = 5
-_MAIN_PLACES = {"angle", "angle_degrees", "distance"}
-Row = Mapping[str, Any]
+_MAIN_POSITIONS = {"angle", "angle_degrees", "distance"}
+_MARGINAL = ("marginal_effect", "marginal_low", "marginal_high")
 
 
-class Effect(NamedTuple):
-    about: str
-    sentence: str
-    is_clear: bool = True
+class _Change(NamedTuple):
+    """A change in a column, whose effect a sentence gives."""
+
+    phrase: str
+    step: float = 1
 
 
-def effects_of(subject: Subject, averages: Sequence[Row]) -> list[Effect]:
-    """`averages` are the subject's rows of `effects()`, or none where that function cannot run."""
-    if shares := gain_shares(subject):
-        return [
-            Effect(words.heading(term), f"The trees get {words.percent(share, 2)} of their gain in fit from it.")
-            for term, share in list(shares.items())[:_MOST_SHARES]
-        ]
+def effects_of(subject: Subject, marginal_effects: Sequence[Row]) -> list[Effect]:
+    """`marginal_effects` are the subject's rows of `effects()`, or none where that function cannot run."""
+    if subject.gain_shares:
+        return list(_of_trees(subject))
     if teams.is_ratings(subject):
-        return list(_of_teams(subject))
-    formula = subject.model.design.spec.formula
-    if formula.response is None or not (subject.levels or subject.model.record.is_equation):
+        return [*_home_advantages(subject), *_best_teams(subject)]
+    has_slopes = subject.model.can("equation") or subject.model.can("levels")
+    if subject.formula.response is None or not has_slopes:
         return []
-    writer = _Writer(subject, averages)
-    columns = dict.fromkeys(column for variable in formula.variables for column in variable.columns)
-    # Nobody can move sideways while distance and angle stay as they were, so such an effect would only mislead.
-    places = [column for column in columns if column in POSITIONS and is_about_shots(subject)]
-    sideways = set(places) - _MAIN_PLACES if _MAIN_PLACES & set(places) else set()
-    found = dict.fromkeys(effect for column in columns if column not in sideways for effect in writer.of_column(column))
-    if len(places) > 1:
-        names = words.listed([words.name(column) for column in places])
-        found[Effect("Position", f"The pitch shows the joint effect of {names}, which move together.")] = None
-    return sorted(found, key=lambda effect: not effect.is_clear)
+    effects = _of_columns(subject, marginal_effects)
+    distinct = dict.fromkeys(effects)
+    return sorted(distinct, key=lambda effect: not effect.is_clear)
 
 
-def _of_teams(subject: Subject) -> Iterator[Effect]:
+def _of_trees(subject: Subject) -> Iterator[Effect]:
+    largest = list(subject.gain_shares.items())[:_MOST_SHARES]
+    for term, share in largest:
+        yield Effect(words.heading(term), f"The trees get {words.percent(share, 2)} of their gain in fit from it.")
+
+
+def _home_advantages(subject: Subject) -> Iterator[Effect]:
+    """The terms are `home`, or one for each league, as in `home[E0]`."""
     for row in subject.coefficients:
-        if row["term"].partition("[")[0] == "home":
-            effect = _sentence(subject, "home", "Playing at home", _ratios(_estimate(row)), "goals scored", "%")
-            yield effect._replace(about="Home advantage" + row["term"][4:].replace("[", " in ").removesuffix("]"))
-    for league, rated in list(teams.pools(subject).items())[:MOST_GROUPS]:
+        name, has_league, league = row["term"].partition("[")
+        if name != "home":
+            continue
+        about = "Home advantage"
+        if has_league:
+            about += f" in {league.removesuffix(']')}"
+        changes = percent_changes(with_interval(row))
+        yield effect_sentence(about, "Playing at home", changes, "goals scored", subject.interval, PERCENT)
+
+
+def _best_teams(subject: Subject) -> Iterator[Effect]:
+    pools = list(teams.pools(subject).items())[:MOST_GROUPS]
+    for league, rated in pools:
+        # A higher defence rating means fewer goals conceded.
         for rating, sign, outcome in (("attack", 1, "goals scored"), ("defence", -1, "goals conceded")):
             best = max(rated, key=itemgetter(rating))
-            value, margin = sign * best[rating], teams.margin(subject, best, rating)
-            ends = [value - margin, value + margin] if margin > 0 else []
+            estimate = sign * best[rating]
+            margin = teams.margin(subject, best, rating)
+            values = [estimate]
+            if margin > 0:
+                values += [estimate - margin, estimate + margin]
+            about = f"Best {rating} in {league}"
             change = f"Being {best['team']} rather than an average team"
-            effect = _sentence(subject, rating, change, _ratios([value, *ends]), outcome, "%")
-            yield effect._replace(about=f"Best {rating} in {league}")
+            yield effect_sentence(about, change, percent_changes(values), outcome, subject.interval, PERCENT)
 
 
-class _Writer:
-    def __init__(self, subject: Subject, averages: Sequence[Row]) -> None:
-        self.subject, self.formula = subject, subject.model.design.spec.formula
-        self.link = "logit" if subject.levels else subject.model.link
-        self.coefficients = {row["term"]: row for row in subject.coefficients}
-        self.averages = {row["term"]: row for row in averages if row["marginal_effect"] is not None}
-        self.outcome = words.name(subject.response.label)
-        if self.link == "logit":
-            event = "a goal" if subject.response.label == "is_goal" else self.outcome
-            self.outcome = f"a higher level of {event}" if subject.levels else event
-        elif not subject.predicts_mean:
-            self.outcome = f"the {words.percent(subject.model.options.get('quantile', 0.5))} quantile of {self.outcome}"
+def _of_columns(subject: Subject, marginal_effects: Sequence[Row]) -> Iterator[Effect]:
+    describer = _Describer(subject, marginal_effects)
+    columns = list(describer.first_variable)
+    positions = []
+    if is_about_shots(subject):
+        positions = [column for column in columns if column in POSITIONS]
+    if _MAIN_POSITIONS.intersection(positions):
+        # Nobody can move sideways while distance and angle stay as they were, so such an effect would only mislead.
+        sideways = set(positions) - _MAIN_POSITIONS
+        columns = [column for column in columns if column not in sideways]
+    for column in columns:
+        yield from describer.describe(column)
+    if len(positions) > 1:
+        names = words.listed([words.name(column) for column in positions])
+        yield Effect("Position", f"The pitch shows the joint effect of {names}, which move together.")
 
-    def of_column(self, column: str) -> Iterator[Effect]:
-        index = next(i for i, each in enumerate(self.formula.variables) if column in each.columns)
-        variable, is_alone = self.formula.variables[index], self._is_alone(index)
-        is_plain = is_alone and variable.label == column
-        if variable.is_factor:
-            yield from self._of_levels(column, index, is_alone)
-            return
-        turns = [] if is_plain else self.subject.turns(column, {})
-        yield from (self._turn(column, turn) for turn in turns)
-        # A peak is the story. A trough may lie far out among a few rows, so the usual slope is told too.
-        if any(turn["kind"] == "peak" for turn in turns):
-            return
-        if column in self.averages and (self.link == "logit" or not is_plain):
-            yield self._average(column, column, *self._change(column, variable))
-        elif is_alone and variable.label in self.coefficients:
-            yield self._coefficient(variable.label, variable.label, *self._change(variable.label, variable))
-        elif not turns:
-            yield Effect(words.heading(column), "It acts through several terms, so no one number gives its effect.")
+
+def _outcome_words(subject: Subject) -> str:
+    """What the model predicts, as it stands in "the chance of ..." or "a rise in ..."."""
+    response = subject.response.label
+    name = words.name(response)
+    if subject.link == "logit":
+        event = "a goal" if response == "is_goal" else name
+        return f"a higher level of {event}" if subject.model.can("levels") else event
+    if subject.predicts_quantile:
+        return f"the {subject.quantile} of {name}"
+    return name
+
+
+class _Describer:
+    """Describes the columns of one equation."""
+
+    def __init__(self, subject: Subject, marginal_effects: Sequence[Row]) -> None:
+        self._subject = subject
+        self._formula = subject.formula
+        # Odds are hard to picture, so a logistic model's effects are told as chances where those are known.
+        self._is_chance = subject.link == "logit"
+        self._outcome = _outcome_words(subject)
+        self._coefficients = {row["term"]: row for row in subject.coefficients}
+        self._marginal_effects = {row["term"]: row for row in marginal_effects if row["marginal_effect"] is not None}
+        self.first_variable: dict[str, int] = {}  # for each column, the index of the first variable that reads it
+        for index, variable in enumerate(self._formula.variables):
+            for column in variable.columns:
+                self.first_variable.setdefault(column, index)
+
+    def describe(self, column: str) -> Iterator[Effect]:
+        index = self.first_variable[column]
+        if self._formula.variables[index].is_factor:
+            return self._of_factor(column, index)
+        return self._of_number(column, index)
 
     def _is_alone(self, index: int) -> bool:
         """Whether a variable has one term, to itself, and no other variable moves with it."""
-        columns = set(self.formula.variables[index].columns)
-        sharing = {i for i, each in enumerate(self.formula.variables) if columns & set(each.columns)}
-        return [term.variables for term in self.formula.terms if sharing & set(term.variables)] == [(index,)]
+        variables = self._formula.variables
+        columns = set(variables[index].columns)
+        related = {other for other, variable in enumerate(variables) if columns.intersection(variable.columns)}
+        terms = [term.variables for term in self._formula.terms if related.intersection(term.variables)]
+        return terms == [(index,)]
 
-    def _change(self, name: str, variable: Variable) -> tuple[str, float]:
-        """A change that is natural for a column, in words and as a number."""
-        if variable.type_id == "boolean" and variable.label == name:
-            return "A yes rather than a no", 1
-        low, high = self.subject.model.record.ranges.get(name, (0, 10))
-        is_unit_natural = high - low <= 200 and (high - low >= 5 or variable.type_id in INTEGERS)
-        step = 1 if is_unit_natural or high == low else 10.0 ** math.floor(math.log10((high - low) / 5))
-        if variable.type_id == "date":
-            return "Each day later", 1
-        return (
-            "One more" if step == 1 and not words.unit(name) else f"An increase of {words.amount(step, name)}"
-        ), step
-
-    def _of_levels(self, column: str, index: int, is_alone: bool) -> Iterator[Effect]:
-        name = self.formula.variables[index].label
-        levels = self.subject.model.design.group_levels(index, self.subject.group)
-        has_reference = f"{name}[{levels[0]}]" not in self.coefficients
-        if len(levels) <= _MOST_LEVELS:
-            for level in levels[1:]:
-                term, change = f"{name}[{level}]", f"{level} rather than {levels[0]}"
-                if term in self.averages and (self.link == "logit" or not is_alone or not has_reference):
-                    yield self._average(column, term, change, 1)
-                elif is_alone and has_reference:
-                    yield self._coefficient(column, term, change, 1)
-                else:
-                    yield Effect(words.heading(column), "No one number gives its effect: see the coefficients.")
+    def _of_number(self, column: str, index: int) -> Iterator[Effect]:
+        variable = self._formula.variables[index]
+        term = variable.label
+        is_alone = self._is_alone(index)
+        is_linear = is_alone and term == column
+        turns = [] if is_linear else self._subject.turning_points(column, held={})
+        for turn in turns:
+            yield self._turning_point(column, turn)
+        # A peak is the story. A trough may lie far out among a few rows, so the usual slope is told too.
+        if any(turn["kind"] == "peak" for turn in turns):
             return
-        sentence = f"It has {len(levels):,} levels."
-        found = {level: self.coefficients.get(f"{name}[{level}]", {"estimate": 0})["estimate"] for level in levels}
-        if is_alone and (known := {level: value for level, value in found.items() if value is not None}):
-            highest, lowest = (pick(known, key=known.__getitem__) for pick in (max, min))
-            sentence += f" The highest estimate is for {highest} and the lowest for {lowest}, perhaps by luck."
-        yield Effect(words.heading(column), sentence)
+        prefers_marginal = self._is_chance or not is_linear
+        if prefers_marginal and column in self._marginal_effects:
+            yield self._marginal_effect(column, column, self._natural_change(column, variable))
+        elif is_alone and term in self._coefficients:
+            yield self._coefficient(term, term, self._natural_change(term, variable))
+        elif not turns:
+            yield Effect(words.heading(column), "It acts through several terms, so no one number gives its effect.")
 
-    def _turn(self, column: str, turn: Row) -> Effect:
-        outcome = f"the chance of {self.outcome}" if self.link == "logit" else self.outcome
+    def _natural_change(self, name: str, variable: Variable) -> _Change:
+        if variable.type_id == "boolean" and variable.label == name:
+            return _Change("A yes rather than a no")
+        if variable.type_id == "date":
+            return _Change("Each day later")
+        low, high = self._subject.model.record.ranges.get(name, (0, 10))
+        step = _natural_step(high - low, is_integer=variable.type_id in INTEGERS)
+        if step == 1 and not words.unit(name):
+            return _Change("One more")
+        return _Change(f"An increase of {words.amount(step, name)}", step)
+
+    def _of_factor(self, column: str, index: int) -> Iterator[Effect]:
+        name = self._formula.variables[index].label
+        levels = self._subject.model.design.group_levels(index, self._subject.group)
+        is_alone = self._is_alone(index)
+        if len(levels) > _MOST_LEVELS:
+            sentence = f"It has {len(levels):,} levels."
+            if is_alone:
+                sentence += self._extreme_levels(name, levels)
+            yield Effect(words.heading(column), sentence)
+            return
+        reference, *others = levels
+        # Only then is a level's coefficient its difference from the first level.
+        is_contrast = is_alone and f"{name}[{reference}]" not in self._coefficients
+        prefers_marginal = self._is_chance or not is_contrast
+        for level in others:
+            term = f"{name}[{level}]"
+            change = _Change(f"{level} rather than {reference}")
+            if prefers_marginal and term in self._marginal_effects:
+                yield self._marginal_effect(column, term, change)
+            elif is_contrast:
+                yield self._coefficient(column, term, change)
+            else:
+                yield Effect(words.heading(column), "No one number gives its effect: see the coefficients.")
+
+    def _extreme_levels(self, name: str, levels: Sequence[str]) -> str:
+        estimates: dict[str, float] = {}
+        for level in levels:
+            row = self._coefficients.get(f"{name}[{level}]")
+            if row is None:  # the reference level
+                estimates[level] = 0
+            elif row["estimate"] is not None:
+                estimates[level] = row["estimate"]
+        if not estimates:
+            return ""
+        highest = max(estimates, key=estimates.__getitem__)
+        lowest = min(estimates, key=estimates.__getitem__)
+        return f" The highest estimate is for {highest} and the lowest for {lowest}, perhaps by luck."
+
+    def _turning_point(self, column: str, turn: Row) -> Effect:
+        outcome = f"the chance of {self._outcome}" if self._is_chance else self._outcome
         verb = "peaks" if turn["kind"] == "peak" else "bottoms out"
-        ends = " to ".join(map(words.number, _estimate(turn)[1:]))
-        place = words.amount(turn["estimate"], column) + f" ({self.subject.interval}: {ends})" * bool(ends)
+        estimate, *ends = with_interval(turn)
+        place = words.amount(estimate, column)
+        if ends:
+            reach = " to ".join(map(words.number, ends))
+            place += f" ({self._subject.interval}: {reach})"
         return Effect(words.heading(column), f"The curve of {outcome} {verb} at {place}.")
 
-    def _average(self, about: str, term: str, change: str, step: float) -> Effect:
+    def _marginal_effect(self, column: str, term: str, change: _Change) -> Effect:
         """The change in the prediction itself, averaged over the training rows."""
-        values = _estimate(self.averages[term], step, ("marginal_effect", "marginal_low", "marginal_high"))
-        if self.link == "logit":
-            points, outcome = [100 * value for value in values], f"the chance of {self.outcome}, on average"
-            return _sentence(self.subject, about, change, points, outcome, " percentage points")
-        return _sentence(self.subject, about, change, values, f"{self.outcome}, on average")
+        values = with_interval(self._marginal_effects[term], change.step, _MARGINAL)
+        outcome = f"{self._outcome}, on average"
+        if not self._is_chance:
+            return self._sentence(column, change, values, outcome)
+        points = [100 * value for value in values]
+        return self._sentence(column, change, points, f"the chance of {outcome}", POINTS)
 
-    def _coefficient(self, about: str, term: str, change: str, step: float) -> Effect:
-        values = _estimate(self.coefficients[term], step)
+    def _coefficient(self, column: str, term: str, change: _Change) -> Effect:
+        values = with_interval(self._coefficients[term], change.step)
         if not values:
-            return Effect(words.heading(about), f"The effect of {term} cannot be told from that of other terms.", False)
-        if self.link == "identity":
-            return _sentence(self.subject, about, change, values, self.outcome)
-        outcome = f"the odds of {self.outcome}" if self.link == "logit" else self.outcome
-        return _sentence(self.subject, about, change, _ratios(values), outcome, "%")
+            sentence = f"The effect of {term} cannot be told from that of other terms."
+            return Effect(words.heading(column), sentence, is_clear=False)
+        if self._subject.link == "identity":
+            return self._sentence(column, change, values, self._outcome)
+        outcome = f"the odds of {self._outcome}" if self._is_chance else self._outcome
+        return self._sentence(column, change, percent_changes(values), outcome, PERCENT)
+
+    def _sentence(self, column: str, change: _Change, values: list[float], outcome: str, unit: str = "") -> Effect:
+        return effect_sentence(words.heading(column), change.phrase, values, outcome, self._subject.interval, unit)
 
 
-def _estimate(row: Row, step: float = 1, parts: Sequence[str] = ("estimate", "conf_low", "conf_high")) -> list[float]:
-    """An estimate and then the ends of its interval, as far as they are known."""
-    return [row[part] * step for part in parts if row[part] is not None]
-
-
-def _ratios(logs: Sequence[float]) -> list[float]:
-    """Changes on a log scale, in percent."""
-    return [100 * math.expm1(min(value, 700)) for value in logs]
-
-
-def _sentence(subject: Subject, about: str, change: str, values: list[float], outcome: str, unit: str = "") -> Effect:
-    estimate, *ends = values
-    # Each gets the decimals that give the estimate two digits, or the interval's reach if that has more to tell.
-    scale = abs(estimate) if not ends or min(ends) * max(ends) > 0 else max(map(abs, ends))
-    decimals = max(1 - math.floor(math.log10(scale or 1)), 0)
-
-    def shown(value: float) -> str:
-        text = f"{abs(value):,.{decimals}f}" if decimals < 7 and abs(value) < 1e12 else words.number(abs(value), 2)
-        text = text if text.strip("0.") else words.number(abs(value), 1)  # an end near zero is not zero
-        return text + "%" * (unit == "%")
-
-    unit_words = unit.strip("%")
-    if ends and ends[0] <= 0 <= ends[1]:
-        reach = f"from a fall of {shown(ends[0])} to a rise of {shown(ends[1])}{unit_words}"
-        sentence = f"No clear effect. {change} could go with anything {reach} in {outcome} ({subject.interval})."
-        return Effect(words.heading(about), sentence, is_clear=False)
-    interval = f"{subject.interval}: {' to '.join(map(shown, sorted(ends, key=abs)))}" if ends else "no interval"
-    size = f"a {'rise' if estimate > 0 else 'fall'} of {shown(estimate)}{unit_words}"
-    return Effect(words.heading(about), f"{change} goes with {size} in {outcome} ({interval}).")
+def _natural_step(span: float, is_integer: bool) -> float:
+    """One, if that suits a column whose values have this span. Otherwise a power of ten, at most a fifth of it."""
+    is_one_natural = span <= 200 and (span >= 5 or is_integer)
+    if is_one_natural or span == 0:
+        return 1
+    return 10.0 ** math.floor(math.log10(span / 5))

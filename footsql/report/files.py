@@ -23,11 +23,13 @@ def picture_format(path: str | os.PathLike[str]) -> str:
 
 
 def save_picture(db: Database, figure: Figure, path: str | os.PathLike[str]) -> Path:
-    figure.savefig(buffer := io.BytesIO(), format=picture_format(path))
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=picture_format(path))
     return write_whole(db, path, buffer.getvalue())
 
 
 def write_whole(db: Database, path: str | os.PathLike[str], content: bytes) -> Path:
+    """Write a draft beside the file, and then put it in the file's place in one step."""
     with plain_errors():
         check_outputs(database_file(db.engine), [path])
     target = Path(path).expanduser()

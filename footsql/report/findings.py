@@ -1,16 +1,18 @@
 """What a model's diagnostics say, in words."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from footsql.report import words
-from footsql.report.rows import records
+from footsql.report.rows import Row, records
 from footsql.report.subject import Subject
 from footsql.report.trials import auc_of
 
 _SIGNIFICANT = 0.05
 _OVERDISPERSED = 1.5
 _COLLINEAR = 10  # as a variance inflation factor
+_INFLUENTIAL = 0.5  # as Cook's distance
 _MOST_TESTED_ROWS = 5000  # beyond this, tests of normality flag what does not matter, and no one row has much pull
 
 
@@ -19,86 +21,124 @@ class Finding(NamedTuple):
     is_warning: bool = False
 
 
-def findings_of(subject: Subject, averages: Sequence[Mapping[str, Any]]) -> list[Finding]:
-    found = [*_quality(subject), *_spread(subject), *_collinearity(subject, averages)]
-    model = subject.model
-    is_least_squares = model.model_type in ("ols", "wls") and subject.metrics.get("sigma")
-    if is_least_squares and not subject.staleness and model.n <= _MOST_TESTED_ROWS:
-        found += _of_residuals(subject)
+def findings_of(subject: Subject, marginal_effects: Sequence[Row]) -> list[Finding]:
+    """`marginal_effects` are the subject's rows of `effects()`, or none where that function cannot run."""
+    found = [
+        *_goodness_of_fit(subject),
+        *_heteroscedasticity(subject),
+        *_dispersion(subject),
+        *_collinearity(subject, marginal_effects),
+    ]
+    if _has_testable_residuals(subject):
+        found += _normality(subject)
+        found += _influence(subject)
     return found
 
 
-def _quality(subject: Subject) -> Iterator[Finding]:
-    metrics, model, response = subject.metrics, subject.model, subject.model.design.spec.formula.response
+def _warning(sentence: str) -> Finding:
+    return Finding(sentence, is_warning=True)
+
+
+def _goodness_of_fit(subject: Subject) -> Iterator[Finding]:
+    metrics = subject.metrics
+    response = subject.formula.response
     outcome = words.name(response.label) if response else "the response"
-    is_weighted = model.design.spec.weights or "variance_parameters" in metrics
-    if "r_squared" in metrics and model.design.spec.formula.intercept:
-        share = f"It explains {words.percent(metrics['r_squared'], 2)} of the"
-        weighted = f"{share} weighted variation in {outcome} (R², not comparable with an unweighted model's)."
-        yield Finding(weighted if is_weighted else f"{share} variation in {outcome} (R²).")
-    if "rmse" in metrics and model.link != "logit" and subject.predicts_mean:
-        yield Finding(f"Its predictions of {outcome} are typically out by {words.number(metrics['rmse'])} (RMSE).")
-    if (auc := auc_of(subject)) is not None:
+    if "r_squared" in metrics and subject.formula.intercept:
+        yield _r_squared(subject, outcome)
+    if "rmse" in metrics and subject.model.link != "logit" and not subject.predicts_quantile:
+        rmse = words.number(metrics["rmse"])
+        yield Finding(f"Its predictions of {outcome} are typically out by {rmse} (RMSE).")
+    auc = auc_of(subject)
+    if auc is not None:
         pair = "a goal and a miss" if outcome == "goal" else "a yes and a no"
         yield Finding(f"It ranks {pair} rightly {words.percent(auc, 2)} of the time (AUC). Guessing gives 50%.")
     if "accuracy" in metrics:
-        yield Finding(
-            f"The outcome that it makes likeliest happened in {words.percent(metrics['accuracy'], 2)} of rows."
-        )
-    if "log_loss" in metrics:
-        yield Finding(f"Its log-loss on the training rows is {words.number(metrics['log_loss'], 4)}; lower is better.")
-    if "pinball_loss" in metrics:
-        yield Finding(
-            f"Its pinball loss on the training rows is {words.number(metrics['pinball_loss'], 4)}; lower is better."
-        )
+        accuracy = words.percent(metrics["accuracy"], 2)
+        yield Finding(f"The outcome that it makes likeliest happened in {accuracy} of rows.")
+    for metric, name in (("log_loss", "log-loss"), ("pinball_loss", "pinball loss")):
+        if metric in metrics:
+            loss = words.number(metrics[metric], 4)
+            yield Finding(f"Its {name} on the training rows is {loss}; lower is better.")
     if metrics.get("f_p_value", 0) >= _SIGNIFICANT:
-        yield Finding(
-            f"Taken together, the terms do no better than chance, {words.p_value(metrics['f_p_value'])}.", True
-        )
+        p_value = words.p_value(metrics["f_p_value"])
+        yield _warning(f"Taken together, the terms do no better than chance, {p_value}.")
 
 
-def _spread(subject: Subject) -> Iterator[Finding]:
-    metrics, model = subject.metrics, subject.model
-    is_allowed_for = model.options.get("se") or model.options.get("cluster")
-    if "variance_parameters" in metrics:
+def _r_squared(subject: Subject, outcome: str) -> Finding:
+    share = words.percent(subject.metrics["r_squared"], 2)
+    is_weighted = subject.model.design.spec.weights or "variance_parameters" in subject.metrics
+    if is_weighted:
+        caveat = "not comparable with an unweighted model's"
+        return Finding(f"It explains {share} of the weighted variation in {outcome} (R², {caveat}).")
+    return Finding(f"It explains {share} of the variation in {outcome} (R²).")
+
+
+def _heteroscedasticity(subject: Subject) -> Iterator[Finding]:
+    """What the Breusch-Pagan test says, unless the fit has already weighted its rows by their variance."""
+    if "variance_parameters" in subject.metrics:
         yield Finding("Rows are weighted by their estimated variance, so that the noisier ones count for less.")
-    elif (p := metrics.get("bp_p_value")) is not None:
-        if p >= _SIGNIFICANT:
-            yield Finding(f"There is no sign that the variance changes from row to row, {words.p_value(p)}.")
-        elif is_allowed_for:
-            yield Finding(f"The variance is not constant, {words.p_value(p)}, and the robust errors allow for that.")
-        else:
-            fix = "se := 'HC3'" if model.design.spec.weights else "wls, or se := 'HC3'"
-            yield Finding(f"The variance is not constant, {words.p_value(p)}: try {fix}.", True)
+        return
+    p = subject.metrics.get("bp_p_value")
+    if p is None:
+        return
+    model = subject.model
+    p_value = words.p_value(p)
+    has_robust_errors = model.options.get("se") or model.options.get("cluster")
+    if p >= _SIGNIFICANT:
+        yield Finding(f"There is no sign that the variance changes from row to row, {p_value}.")
+    elif has_robust_errors:
+        yield Finding(f"The variance is not constant, {p_value}, and the robust errors allow for that.")
+    else:
+        fix = "se := 'HC3'" if model.design.spec.weights else "wls, or se := 'HC3'"
+        yield _warning(f"The variance is not constant, {p_value}: try {fix}.")
+
+
+def _dispersion(subject: Subject) -> Iterator[Finding]:
+    metrics = subject.metrics
     if "theta" in metrics:
-        yield Finding(f"It allows for counts that spread more than Poisson's (theta {words.number(metrics['theta'])}).")
-    elif model.link == "log" and metrics.get("dispersion", _OVERDISPERSED) < _OVERDISPERSED:  # else the fit has a note
-        yield Finding(f"The counts' variance is {metrics['dispersion']:.2f} times Poisson's (dispersion).")
+        theta = words.number(metrics["theta"])
+        yield Finding(f"It allows for counts that spread more than Poisson's (theta {theta}).")
+    elif subject.model.link == "log" and "dispersion" in metrics:
+        dispersion = metrics["dispersion"]
+        if dispersion < _OVERDISPERSED:  # above that, the fit has a note of its own
+            yield Finding(f"The counts' variance is {dispersion:.2f} times Poisson's (dispersion).")
 
 
-def _collinearity(subject: Subject, averages: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:
+def _collinearity(subject: Subject, marginal_effects: Sequence[Row]) -> Iterator[Finding]:
+    formula = subject.formula
+    uses: Counter[str] = Counter()
+    for term in formula.terms:
+        for index in term.variables:
+            uses.update(formula.variables[index].columns)
+    inflated = [row["term"] for row in marginal_effects if (row["vif"] or 0) > _COLLINEAR]
     # A column always moves with its own square or product, which is no cause for worry.
-    formula = subject.model.design.spec.formula
-    uses = [column for term in formula.terms for index in term.variables for column in formula.variables[index].columns]
-    names = [row["term"] for row in averages if (row["vif"] or 0) > _COLLINEAR and uses.count(row["term"]) == 1]
-    if names:
-        yield Finding(
-            f"The effects of {words.listed(names)} are hard to tell from those of other terms (VIF over {_COLLINEAR}).",
-            True,
-        )
+    worrying = [column for column in inflated if uses[column] == 1]
+    if worrying:
+        names = words.listed(worrying)
+        yield _warning(f"The effects of {names} are hard to tell from those of other terms (VIF over {_COLLINEAR}).")
 
 
-def _of_residuals(subject: Subject) -> Iterator[Finding]:
-    tests = f"FROM residual_tests({subject.name_sql}) WHERE test = 'shapiro_wilk' AND {subject.has_key}"
-    for row in records(subject.engine, tests):
+def _has_testable_residuals(subject: Subject) -> bool:
+    """Whether the model assumes normal errors, knows each row's leverage, and still has its few rows."""
+    model = subject.model
+    has_normal_errors = model.link == "identity" and bool(subject.metrics.get("sigma"))
+    has_rows = not subject.staleness and model.n <= _MOST_TESTED_ROWS
+    return has_normal_errors and has_rows and model.can("influence")
+
+
+def _normality(subject: Subject) -> Iterator[Finding]:
+    query = f"FROM residual_tests({subject.name_sql}) WHERE test = 'shapiro_wilk' AND {subject.has_key}"
+    for row in records(subject.engine, query):
+        p_value = words.p_value(row["p_value"])
         if row["p_value"] < _SIGNIFICANT:
-            sentence = "The residuals are not normal, {}, so intervals for single rows are rough."
-            yield Finding(sentence.format(words.p_value(row["p_value"])), True)
+            yield _warning(f"The residuals are not normal, {p_value}, so intervals for single rows are rough.")
         else:
-            yield Finding(f"The residuals look normal, {words.p_value(row['p_value'])}.")
-    pull = f"SELECT max(cooks_distance) AS most FROM residuals({subject.name_sql}) WHERE {subject.in_group}"
-    if (most := records(subject.engine, pull)[0]["most"] or 0) > 0.5:
-        yield Finding(
-            f"One row sways the fit (Cook's distance {words.number(most)}): try robust_regression.",
-            True,
-        )
+            yield Finding(f"The residuals look normal, {p_value}.")
+
+
+def _influence(subject: Subject) -> Iterator[Finding]:
+    query = f"SELECT max(cooks_distance) AS largest FROM residuals({subject.name_sql}) WHERE {subject.in_group}"
+    [row] = records(subject.engine, query)
+    largest = row["largest"] or 0
+    if largest > _INFLUENTIAL:
+        yield _warning(f"One row sways the fit (Cook's distance {words.number(largest)}): try robust_regression.")

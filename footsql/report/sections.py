@@ -2,22 +2,22 @@
 
 import base64
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from footsql.database.failures import plain_errors
 from footsql.errors import Error, ModelError
 from footsql.models.store.model import Model
 from footsql.models.store.staleness import Staleness
-from footsql.report.effects import Effect, effects_of
+from footsql.report.effects import effects_of
 from footsql.report.findings import Finding, findings_of
+from footsql.report.kinds import draw
 from footsql.report.pictures import teams
 from footsql.report.pictures.canvas import Canvas
-from footsql.report.pictures.coefficients import gain_shares, notable
+from footsql.report.pictures.coefficients import notable
 from footsql.report.pictures.pitch import is_about_shots
-from footsql.report.plotting import draw
-from footsql.report.rows import records
+from footsql.report.rows import Row, records
+from footsql.report.sentences import Effect
 from footsql.report.subject import MOST_GROUPS, Subject, groups_left_out, subjects_of
 from footsql.report.trials import auc_of
 
@@ -39,13 +39,15 @@ class Part:
     subject: Subject
     effects: list[Effect]
     findings: list[Finding]
-    coefficients: list[dict[str, Any]]
+    coefficients: list[Row]
     pictures: list[Picture]
     pools: teams.Pools = field(default_factory=dict)  # of team ratings, which stand in for the coefficients
 
 
 @dataclass(frozen=True)
 class Section:
+    """All that the page shows of one model."""
+
     model: Model
     staleness: Staleness | None
     simulated: str | None
@@ -61,82 +63,116 @@ def section_of(model: Model) -> Section:
             return _full_section(model)
     except Error as error:
         model.engine.progress(f"Left out {model.label}")  # stops here if the fault was a cancel
-        return Section(model, None, None, [f"It cannot be described. {error.message}"], [], [])
+        note = f"It cannot be described. {error.message}"
+        return Section(model, staleness=None, simulated=None, notes=[note], pictures=[], parts=[])
 
 
 def _full_section(model: Model) -> Section:
     subjects = subjects_of(model)
-    first, is_grouped = subjects[0], bool(model.design.spec.groups)
-    notes = [groups_left_out(subjects) or "", *_notes(model)]
-    averages = _averages(first)
-    parts = []
-    for subject in subjects:
-        if teams.is_ratings(subject):
-            parts.append(_ratings_part(subject))
-            continue
-        own = [row for row in averages if row["group_key"] == subject.key]
-        estimated = any(row["estimate"] is not None for row in subject.coefficients)
-        coefficients = notable(subject.coefficients, _MOST_COEFFICIENTS) if estimated else []
-        pictures = list(_pictures(_kinds(subject)[: 1 if is_grouped else None], [subject], notes))
-        parts.append(Part(subject, effects_of(subject, own), findings_of(subject, own), coefficients, pictures))
-    is_comparable = len(subjects) > 1 and parts[0].coefficients
-    compared = list(_pictures(["coefficients"], subjects, notes)) if is_comparable else []
-    return Section(model, first.staleness, first.simulated, list(filter(None, dict.fromkeys(notes))), compared, parts)
+    first = subjects[0]
+    notes = _fit_notes(model)
+    if left_out := groups_left_out(subjects):
+        notes.insert(0, left_out)
+    marginal_effects = _marginal_effects(first)
+    parts = [_part(subject, marginal_effects, notes) for subject in subjects]
+    comparisons = []
+    if len(subjects) > 1 and parts[0].coefficients:
+        comparisons = _pictures(["coefficients"], subjects, notes)
+    distinct_notes = [note for note in dict.fromkeys(notes) if note]
+    return Section(model, first.staleness, first.simulated, distinct_notes, comparisons, parts)
+
+
+def _part(subject: Subject, marginal_effects: Sequence[Row], notes: list[str]) -> Part:
+    """`marginal_effects` are those of every group. Any picture that cannot be drawn adds to `notes`."""
+    if teams.is_ratings(subject):
+        return _ratings_part(subject)
+    own_effects = [row for row in marginal_effects if row["group_key"] == subject.key]
+    coefficients = notable(subject.coefficients, _MOST_COEFFICIENTS) if subject.estimated else []
+    kinds = _suitable_kinds(subject)
+    if subject.model.design.spec.groups:
+        kinds = kinds[:1]  # one picture a group keeps the page short
+    pictures = _pictures(kinds, [subject], notes)
+    effects = effects_of(subject, own_effects)
+    findings = findings_of(subject, own_effects)
+    return Part(subject, effects, findings, coefficients, pictures)
 
 
 def _ratings_part(subject: Subject) -> Part:
-    pools, pictures = teams.pools(subject), []
+    pools = teams.pools(subject)
+    pictures = []
     for name in list(pools)[:MOST_GROUPS]:
         canvas = teams.ratings(subject, {name: pools[name]})
         canvas.simulated = subject.simulated
         pictures.append(_picture(canvas))
-    finding = Finding("Judge ratings by their forecasts: backtest() scores them against the betting market.")
-    return Part(subject, effects_of(subject, []), [finding], [], pictures, pools)
+    effects = effects_of(subject, [])
+    advice = Finding("Judge ratings by their forecasts: backtest() scores them against the betting market.")
+    return Part(subject, effects, [advice], coefficients=[], pictures=pictures, pools=pools)
 
 
-def _notes(model: Model) -> Iterator[str]:
+def _fit_notes(model: Model) -> list[str]:
     rows = model.engine.execute(f"SELECT group_key, note FROM {model.stored('notes')} ORDER BY group_key NULLS FIRST")
-    yield from (f"{key}: {note}" if key else note for key, note in rows[:_MOST_NOTES])
+    notes = [f"{key}: {note}" if key else note for key, note in rows[:_MOST_NOTES]]
     if len(rows) > _MOST_NOTES:
-        yield f"There are {len(rows) - _MOST_NOTES:,} more notes in model_notes."
+        notes.append(f"There are {len(rows) - _MOST_NOTES:,} more notes in model_notes.")
+    return notes
 
 
-def _averages(subject: Subject) -> list[dict[str, Any]]:
+def _marginal_effects(subject: Subject) -> list[Row]:
+    if subject.staleness or not subject.model.can("equation"):
+        return []
     try:
-        return [] if subject.staleness else records(subject.engine, f"FROM effects({subject.name_sql})")
-    except ModelError:  # the model is no equation, or its plug-in is not loaded
+        return records(subject.engine, f"FROM effects({subject.name_sql})")
+    except ModelError:  # its plug-in is not loaded
         return []
 
 
-def _kinds(subject: Subject) -> list[str]:
+def _suitable_kinds(subject: Subject) -> list[str]:
     """The pictures that suit a model, the most telling first."""
     model = subject.model
-    kinds = ["pitch"] * is_about_shots(subject)
-    if not subject.staleness and model.formula and model.can("sql"):
-        is_chance = model.link == "logit" or bool(subject.levels)
-        kinds += ["binned" if is_chance else "fit"] * bool(model.record.ranges)
-        if model.link == "identity":
-            kinds += ["residuals", "qq"] if subject.predicts_mean else []
-        elif model.link:
-            kinds += ["calibration", "roc" if auc_of(subject) is not None else "residuals"]
-    estimates = sum(row["estimate"] is not None for row in subject.coefficients)
-    is_worth_drawing = estimates > (2 if kinds else 0) or bool(gain_shares(subject))
-    return kinds + ["coefficients"] * is_worth_drawing
+    kinds = []
+    if is_about_shots(subject):
+        kinds.append("pitch")
+    if model.formula and model.can("sql") and not subject.staleness:
+        if model.record.ranges:  # it has a numeric column to draw along
+            kinds.append("binned" if subject.link == "logit" else "fit")
+        kinds += _diagnostic_kinds(subject)
+    # One slope and an intercept add nothing to another picture.
+    fewest_estimates = 3 if kinds else 1
+    if len(subject.estimated) >= fewest_estimates or subject.gain_shares:
+        kinds.append("coefficients")
+    return kinds
 
 
-def _pictures(kinds: Sequence[str], subjects: Sequence[Subject], notes: list[str]) -> Iterator[Picture]:
+def _diagnostic_kinds(subject: Subject) -> list[str]:
+    link = subject.model.link
+    if link is None:
+        return []
+    if link == "identity":
+        return [] if subject.predicts_quantile else ["residuals", "qq"]
+    if auc_of(subject) is None:
+        return ["calibration", "residuals"]
+    return ["calibration", "roc"]
+
+
+def _pictures(kinds: Sequence[str], subjects: Sequence[Subject], notes: list[str]) -> list[Picture]:
     """A picture that cannot be drawn leaves its reason among the notes."""
+    model = subjects[0].model
+    pictures = []
     for kind in kinds:
-        subjects[0].engine.progress(f"Drawing {kind} for {subjects[0].model.label}")
+        model.engine.progress(f"Drawing {kind} for {model.label}")
         try:
             with plain_errors():
                 canvas = draw(kind, subjects)
         except Error as error:
             notes.append(f"There is no {kind} picture. {error.message}")
-            continue
-        yield _picture(canvas)
+        else:
+            pictures.append(_picture(canvas))
+    return pictures
 
 
 def _picture(canvas: Canvas) -> Picture:
-    canvas.finish(with_notes=False).savefig(buffer := io.BytesIO(), format="png", dpi=170)
-    return Picture(canvas.title, " ".join(canvas.notes), base64.b64encode(buffer.getvalue()).decode())
+    figure = canvas.finish(with_notes=False)
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=170)
+    png = base64.b64encode(buffer.getvalue()).decode()
+    return Picture(canvas.title, " ".join(canvas.notes), png)

@@ -3,26 +3,31 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from operator import itemgetter
+
+from duckdb.sqltypes import DuckDBPyType
 
 from footsql.engine import Engine, Source
 from footsql.errors import Error, ModelError
+from footsql.formula.terms import Formula
 from footsql.formula.variables import Variable
-from footsql.models.fitting.states import OrderedState
 from footsql.models.functions.sources import check_columns, predictors
 from footsql.models.store.model import Model
 from footsql.models.store.staleness import Staleness
 from footsql.report import words
-from footsql.report.rows import open_source, records, simulation_label, spelled
+from footsql.report.rows import Row, lower_case_types, open_source, records, simulation_label, spelled
 from footsql.sql.quoting import identifier, literal
 
 MOST_GROUPS = 6
+PREDICTED = '"footsql p"'  # the column that `Subject.predictions` adds, by a name that no rows have already
 
 
 @dataclass(frozen=True)
 class Subject:
+    """One fit: a plain model, or one group of a grouped model."""
+
     model: Model
-    group: int
+    group: int  # its place among the design's groups
     staleness: Staleness | None
     source: str | None = None  # rows to show instead of the training rows
     where: str | None = None
@@ -30,6 +35,10 @@ class Subject:
     @property
     def engine(self) -> Engine:
         return self.model.engine
+
+    @property
+    def formula(self) -> Formula:
+        return self.model.design.spec.formula
 
     @property
     def key(self) -> str | None:
@@ -55,8 +64,12 @@ class Subject:
     @property
     def in_group(self) -> str:
         """SQL that picks this group from rows of data."""
-        pairs = zip(self.model.design.spec.groups, self.model.design.groups[self.group])
-        return " AND ".join(f"{each.value()} = {each.level(literal(label))}" for each, label in pairs) or "true"
+        design = self.model.design
+        tests = []
+        for variable, label in zip(design.spec.groups, design.groups[self.group]):
+            level = variable.level(literal(label))
+            tests.append(f"{variable.value()} = {level}")
+        return " AND ".join(tests) or "true"
 
     @property
     def metrics(self) -> dict[str, float]:
@@ -67,145 +80,197 @@ class Subject:
         return f"{words.percent(self.model.confidence)} interval"
 
     @property
-    def levels(self) -> list[str]:
-        """The outcomes of a model that predicts the chance of each."""
-        state = OrderedState.from_json(self.model.record.states[self.group])
-        return state.levels if state else []
+    def link(self) -> str | None:
+        """The scale of the coefficients. Those of ordered outcomes are log-odds."""
+        return "logit" if self.model.can("levels") else self.model.link
 
     @property
     def response(self) -> Variable:
-        response = self.model.design.spec.formula.response
-        if response is None or (response.is_factor and not self.levels):
+        response = self.formula.response
+        if response is None or (response.is_factor and not self.model.can("levels")):
             raise self.refusal("predicts no single column. Plot its coefficients instead")
         return response
 
     @property
-    def predicts_mean(self) -> bool:
-        return self.model.can("mean") or not self.model.can("residuals")  # the chances of outcomes are means too
+    def predicts_quantile(self) -> bool:
+        """Whether it predicts one number, which is not the mean."""
+        return self.model.can("residuals") and not self.model.can("mean")
+
+    @property
+    def quantile(self) -> str:
+        """Such as '90% quantile', for a model that predicts one."""
+        share = self.model.options.get("quantile", 0.5)
+        return f"{words.percent(share)} quantile"
 
     @property
     def columns(self) -> list[str]:
         """The columns that a prediction reads."""
-        return list(dict.fromkeys(column for each in predictors(self.model) for column in each.columns))
+        columns: list[str] = []
+        for variable in predictors(self.model):
+            columns += variable.columns
+        return list(dict.fromkeys(columns))
 
     @cached_property
-    def coefficients(self) -> list[dict[str, Any]]:
+    def coefficients(self) -> list[Row]:
         columns = "term, estimate, std_error, statistic, p_value, conf_low, conf_high"
         stored = self.model.stored("coefficients")
         return records(self.engine, f"SELECT {columns} FROM {stored} WHERE {self.has_key} ORDER BY position")
 
+    @property
+    def estimated(self) -> list[Row]:
+        """The coefficients that have an estimate, unlike aliased ones."""
+        return [row for row in self.coefficients if row["estimate"] is not None]
+
+    @property
+    def gain_shares(self) -> dict[str, float]:
+        """What each term adds to a model of trees, the largest first. Other models have none."""
+        shares = {}
+        for metric, value in self.metrics.items():
+            if metric.startswith("gain_share["):
+                term = metric.removeprefix("gain_share[").removesuffix("]")
+                shares[term] = value
+        return dict(sorted(shares.items(), key=itemgetter(1), reverse=True))
+
     @cached_property
     def rows(self) -> Source:
         """The group's rows, less those that the fit left out."""
-        if self.source is None and self.staleness:
+        is_training = self.source is None
+        if is_training and self.staleness:
             raise self.refusal(f"is {self.staleness}. {self.staleness.fix(self.model.name)}")
         rows = open_source(self.engine, self.source or str(self.model.source()), self.where)
         spec = self.model.design.spec
-        needed = spec.needed if self.source is None else [self.response, *predictors(self.model)]
+        needed = spec.needed if is_training else [self.response, *predictors(self.model)]
         check_columns(self.engine, self.model, rows, needed)
-        tests = [f"{each.value()} IS NOT NULL" if each.is_factor else f"isfinite({each.value()})" for each in needed]
-        if spec.weights and self.source is None:
+        tests = [self.in_group, *map(_is_known, needed)]
+        if is_training and spec.weights:
             tests.append(f"{spec.weights.value()} > 0")
-        return Source(f"FROM {rows} WHERE {' AND '.join([self.in_group, *tests])}")
+        return Source(f"FROM {rows} WHERE {' AND '.join(tests)}")
 
     @cached_property
     def simulated(self) -> str | None:
         """The model's own rows decide first: what is fitted to simulated data stays simulated on any other."""
-        fitted_on = None if self.staleness else self.model.source()
-        return simulation_label(self.engine, fitted_on) or (
-            simulation_label(self.engine, open_source(self.engine, self.source)) if self.source else None
-        )
+        training_rows = None if self.staleness else self.model.source()
+        label = simulation_label(self.engine, training_rows)
+        if label is None and self.source:
+            other_rows = open_source(self.engine, self.source)
+            return simulation_label(self.engine, other_rows)
+        return label
 
     def refusal(self, reason: str) -> ModelError:
         return ModelError(f"The {self.model.model_type} model '{self.model.label}' {reason}.")
 
-    def typical(self, columns: Sequence[str]) -> dict[str, str]:
-        """Each column's median or, if it is no quantity, its commonest value."""
-        found = {}
-        for column in columns:
-            name = identifier(column)
-            query = f"SELECT {name} AS v FROM {self.rows} GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1"
-            if self._is_quantity(column):
-                query = f"SELECT quantile_disc({name}, 0.5) AS v FROM {self.rows}"
-            rows = self.engine.query(f"SELECT CAST(v AS VARCHAR) FROM ({query})").fetchall()
-            found[column] = rows[0][0] if rows else ""
-        return found
+    def predictions(self, rows: str | Source, *, with_interval: bool = False) -> str:
+        """SQL for these rows with a `PREDICTED` column."""
+        interval = ", interval := 'confidence'" if with_interval else ""
+        return f"predict({self.name_sql}, {rows}, name := 'footsql p'{interval})"
 
-    def given(self, at: Mapping[str, Any] | None) -> dict[str, str]:
+    def typical(self, columns: Sequence[str]) -> dict[str, str]:
+        """Each column's median or, if it is no quantity, its mode."""
+        return {column: self._typical_value(column) for column in columns}
+
+    def _typical_value(self, column: str) -> str:
+        name = identifier(column)
+        if self._is_quantity(column):
+            query = f"SELECT quantile_disc({name}, 0.5) AS v FROM {self.rows}"
+        else:
+            query = f"SELECT {name} AS v FROM {self.rows} GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1"
+        rows = self.engine.query(f"SELECT CAST(v AS VARCHAR) FROM ({query})").fetchall()
+        return rows[0][0] if rows else ""
+
+    def given(self, at: Mapping[str, object] | None) -> dict[str, str]:
         """The values that a user has fixed, by the model's spelling of their columns."""
         among = f"the columns that '{self.model.label}' reads"
-        return {spelled(column, self.columns, among): _text(value) for column, value in (at or {}).items()}
+        given = {}
+        for name, value in (at or {}).items():
+            column = spelled(name, self.columns, among)
+            given[column] = str(value).lower() if isinstance(value, bool) else str(value)
+        return given
 
-    def constants(self, values: Mapping[str, str], types: Mapping[str, Any] | None = None) -> dict[str, str]:
+    def constants(self, values: Mapping[str, str], types: Mapping[str, DuckDBPyType] | None = None) -> dict[str, str]:
         """SQL for each value, in its column's type: that of `types`, or else of the model's rows."""
-        found = {}
+        constants = {}
         for column, value in values.items():
-            kind = (
-                "DOUBLE"
-                if self._is_quantity(column)
-                else (types or {}).get(column.lower()) or self._types[column.lower()]
-            )
-            found[column] = f"CAST({literal(value)} AS {kind})"
-        return found
+            sql_type = self._type_of(column, types or {})
+            constants[column] = f"CAST({literal(value)} AS {sql_type})"
+        return constants
 
-    def turns(self, column: str, held: Mapping[str, str]) -> list[dict[str, Any]]:
-        """A curve's peaks and troughs. There are none if the model is no equation, or they move with a free column."""
-        at = ", ".join(f"{literal(name)}: {sql}" for name, sql in self.constants(held).items())
-        call = f"turning_point({self.name_sql}, {literal(column)}{f', at := {{{at}}}' * bool(held)})"
+    def turning_points(self, column: str, held: Mapping[str, str]) -> list[Row]:
+        """A curve's peaks and troughs. There are none if they move with a column that is not held."""
+        if not self.model.can("equation"):
+            return []
+        arguments = [self.name_sql, literal(column)]
+        if held:
+            fields = [f"{literal(name)}: {sql}" for name, sql in self.constants(held).items()]
+            arguments.append("at := {" + ", ".join(fields) + "}")
+        query = f"FROM turning_point({', '.join(arguments)}) WHERE kind <> 'none' AND {self.has_key}"
         try:
-            return records(self.engine, f"FROM {call} WHERE kind <> 'none' AND {self.has_key}")
+            return records(self.engine, query)
         except ModelError:
             return []
 
+    def _type_of(self, column: str, preferred: Mapping[str, DuckDBPyType]) -> str:
+        if self._is_quantity(column):
+            return "DOUBLE"
+        name = column.lower()
+        return str(preferred.get(name) or self._row_types[name])
+
     @cached_property
-    def _types(self) -> dict[str, Any]:
-        return {name.lower(): kind for name, kind in self.engine.column_types(self.rows).items()}
+    def _row_types(self) -> dict[str, DuckDBPyType]:
+        return lower_case_types(self.engine, self.rows)
 
     def _is_quantity(self, column: str) -> bool:
-        spec = self.model.design.spec
-        if any(each.is_factor and column in each.columns for each in predictors(self.model)):
-            return False
-        return column in self.model.record.ranges or any(column in each.columns for each in spec.formula.offsets)
+        for variable in predictors(self.model):
+            if variable.is_factor and column in variable.columns:
+                return False
+        is_offset = any(column in offset.columns for offset in self.formula.offsets)
+        return is_offset or column in self.model.record.ranges
+
+
+def _is_known(variable: Variable) -> str:
+    """SQL that is true of the rows in which a variable has a value to fit."""
+    if variable.is_factor:
+        return f"{variable.value()} IS NOT NULL"
+    return f"isfinite({variable.value()})"
 
 
 def subjects_of(
     model: Model, group: str | None = None, source: str | None = None, where: str | None = None
 ) -> list[Subject]:
     """One subject for a plain model. For a grouped one, the group that is named, or else the largest few."""
-    design = model.design
-    fitted = [index for index, is_fitted in enumerate(model.record.is_fitted) if is_fitted]
-    if group is not None:
-        if not design.spec.groups:
-            raise Error(f"'{model.label}' has no groups. Leave --group out.")
-        names = {",".join(design.groups[index]).replace(", ", ","): index for index in fitted}
-        fitted = [names[spelled(group.replace(", ", ","), list(names), f"the fitted groups of '{model.label}'")]]
-    largest = sorted(fitted, key=lambda index: -model.metrics[design.keys[index]].get("n", 0))[:MOST_GROUPS]
+    groups = _largest_groups(model) if group is None else [_named_group(model, group)]
     staleness = model.staleness()
-    return [Subject(model, index, staleness, source, where) for index in sorted(largest)]
+    return [Subject(model, index, staleness, source, where) for index in groups]
+
+
+def _fitted_groups(model: Model) -> list[int]:
+    return [index for index, is_fitted in enumerate(model.record.is_fitted) if is_fitted]
+
+
+def _largest_groups(model: Model) -> list[int]:
+    def row_count(index: int) -> float:
+        key = model.design.keys[index]
+        return model.metrics[key].get("n", 0)
+
+    by_size = sorted(_fitted_groups(model), key=row_count, reverse=True)
+    return sorted(by_size[:MOST_GROUPS])
+
+
+def _named_group(model: Model, name: str) -> int:
+    """A group's name is its labels with commas between, where a space is optional."""
+    if not model.design.spec.groups:
+        raise Error(f"'{model.label}' has no groups. Leave --group out.")
+    by_name = {}
+    for index in _fitted_groups(model):
+        labels = ",".join(model.design.groups[index])
+        by_name[labels.replace(", ", ",")] = index
+    found = spelled(name.replace(", ", ","), list(by_name), f"the fitted groups of '{model.label}'")
+    return by_name[found]
 
 
 def groups_left_out(subjects: Sequence[Subject]) -> str | None:
     """Say so if these subjects, of one model, are only its largest groups."""
     model = subjects[0].model
     count = sum(model.record.is_fitted)
-    return (
-        f"These are the {len(subjects)} largest of the {count:,} groups of {model.label}."
-        if count > len(subjects)
-        else None
-    )
-
-
-def _text(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def held_at(values: Mapping[str, str]) -> str:
-    """Such as 'distance = 16.2, is_header = false'."""
-
-    def shown(text: str | None) -> str:
-        try:
-            return words.number(float(text or ""), 4) if "." in (text or "") else text or "NULL"
-        except ValueError:
-            return words.shortened(str(text), 30)
-
-    return ", ".join(f"{column} = {shown(value)}" for column, value in values.items())
+    if count <= len(subjects):
+        return None
+    return f"These are the {len(subjects)} largest of the {count:,} groups of {model.label}."

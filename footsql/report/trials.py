@@ -19,23 +19,28 @@ def trials_of(subject: Subject) -> Variable | None:
 def observations(subject: Subject, values: list[str], rows: str | Source) -> list[Floats]:
     """The response, how many trials each entry stands for, and these values. A share becomes its yeses and noes."""
     trials = trials_of(subject)
-    y, counts, *others = finite(
-        *arrays(subject.engine, [subject.response.value(), trials.value() if trials else "1", *values], rows)
-    )
-    if trials is None:
-        return [y, counts, *others]
-    origins, y, counts = one_by_one(y, counts)
-    return [y, counts, *(column[origins] for column in others)]
+    trials_sql = trials.value() if trials else "1"
+    columns = arrays(subject.engine, [subject.response.value(), trials_sql, *values], rows)
+    observed, counts, *others = finite(*columns)
+    if trials:
+        origins, observed, counts = one_by_one(observed, counts)
+        others = [column[origins] for column in others]
+    return [observed, counts, *others]
 
 
-def count_words(subject: Subject, counts: Floats) -> str:
-    total = np.rint(counts.sum())
-    return counted(int(total), "trial" if trials_of(subject) else "row")
+def binned_sentence(subject: Subject, counts: Floats) -> str:
+    """Such as 'The 380 rows are binned.'"""
+    total = int(np.rint(counts.sum()))
+    noun = "trial" if trials_of(subject) else "row"
+    return f"The {counted(total, noun)} are binned."
 
 
 def auc_of(subject: Subject) -> float | None:
     """The AUC on the training rows. A fit of shares does not store one."""
-    if "auc" in subject.metrics or subject.staleness or not trials_of(subject):
-        return subject.metrics.get("auc")
+    if "auc" in subject.metrics:
+        return subject.metrics["auc"]
+    if subject.staleness or not trials_of(subject):
+        return None
     query = f"SELECT value FROM evaluate({subject.name_sql}, {subject.rows}) WHERE metric = 'auc'"
-    return next((row["value"] for row in records(subject.engine, query)), None)
+    rows = records(subject.engine, query)
+    return rows[0]["value"] if rows else None

@@ -1,7 +1,7 @@
 """Names, units and numbers as a reader wants them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 # The columns of footsql's views whose names do not say what they are, each with its unit.
 _COLUMNS = {
@@ -29,34 +29,47 @@ def name(column: str) -> str:
     """A column in words. An expression stays as it was typed."""
     if column in _COLUMNS:
         return _COLUMNS[column][0]
-    return column.replace("_", " ").strip() or column if column.isidentifier() else column
+    if not column.isidentifier():
+        return column
+    return column.replace("_", " ").strip() or column
 
 
 def unit(column: str) -> str:
-    return _COLUMNS.get(column, ("", ""))[1]
+    if column in _COLUMNS:
+        return _COLUMNS[column][1]
+    return ""
 
 
 def heading(column: str) -> str:
     """A column's name for the start of a line."""
-    words = name(column)
-    return words[0].upper() + words[1:] if column.isidentifier() else words
+    text = name(column)
+    if not column.isidentifier():
+        return text
+    return text[0].upper() + text[1:]
 
 
 def axis(column: str) -> str:
-    return heading(column) + (f" ({unit(column)})" if unit(column) else "")
+    """Such as 'Distance (m)'."""
+    if unit(column):
+        return f"{heading(column)} ({unit(column)})"
+    return heading(column)
 
 
 def amount(value: float, column: str) -> str:
     """Such as '10 m' or '1 year'."""
-    return f"{number(value)} {unit(column).removesuffix('s' if value == 1 else '')}".strip()
+    units = unit(column)
+    if value == 1:
+        units = units.removesuffix("s")
+    return f"{number(value)} {units}".strip()
 
 
 def number(value: float | None, digits: int = 3) -> str:
     """Round to so many significant digits, but never in the whole part."""
     if value is None or not math.isfinite(value):
         return "–"
-    is_long = 10**digits - 0.5 <= abs(value) < 1e12
-    return (f"{value:,.0f}" if is_long else f"{value + 0.0:,.{digits}g}").replace("-", "−")
+    has_long_whole_part = 10**digits - 0.5 <= abs(value) < 1e12
+    layout = ",.0f" if has_long_whole_part else f"z,.{digits}g"  # z drops the sign of a negative zero
+    return format(float(value), layout).replace("-", "−")
 
 
 def percent(share: float, digits: int = 3) -> str:
@@ -68,9 +81,31 @@ def p_value(p: float) -> str:
 
 
 def listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    """Such as 'a, b and c'."""
+    parts = [", ".join(items[:-1]), *items[-1:]]
+    return " and ".join(part for part in parts if part)
 
 
 def shortened(text: str, most: int) -> str:
     """Cut the middle, as names often differ only at an end."""
-    return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-most // 2 :]}"
+    if len(text) <= most:
+        return text
+    start = text[: most // 2 - 1]
+    end = text[-most // 2 :]
+    return f"{start}…{end}"
+
+
+def held_at(values: Mapping[str, str]) -> str:
+    """Such as 'distance = 16.2, is_header = false'."""
+    return ", ".join(f"{column} = {_held_value(text)}" for column, text in values.items())
+
+
+def _held_value(text: str | None) -> str:
+    if not text:
+        return "NULL"
+    if "." not in text:
+        return text
+    try:
+        return number(float(text), 4)
+    except ValueError:
+        return shortened(text, 30)

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +14,7 @@ from footsql.formula.variables import NUMBERS
 from footsql.report import words
 from footsql.report.pictures.canvas import BLUE, GREY, INK, Canvas
 from footsql.report.pictures.points import cells_of, scatter
-from footsql.report.rows import arrays, finite, spelled
+from footsql.report.rows import aggregates, arrays, finite, spelled
 from footsql.sql.quoting import identifier
 from footsql.stats.arrays import Floats
 from footsql.stats.families import is_whole
@@ -24,10 +25,23 @@ MOST_COLUMNS = 10
 
 def pairs(engine: Engine, rows: Source, name: str, *, columns: Sequence[str] | None = None) -> Canvas:
     """Scatters below the diagonal, histograms on it, and correlations above it."""
-    chosen, left_out = _choose(engine, rows, columns)
-    values, count = arrays(engine, [identifier(column) for column in chosen], rows), len(chosen)
+    if columns:
+        chosen = _named_columns(engine, rows, columns)
+        left_out = 0
+    else:
+        varying = _varying_columns(engine, rows)
+        chosen = varying[:_USUAL_COLUMNS]
+        left_out = len(varying) - len(chosen)
+    count = len(chosen)
+    if not 2 <= count <= MOST_COLUMNS:
+        raise Error(
+            f"A pairs picture takes 2 to {MOST_COLUMNS} numeric columns that vary, and has {count}. "
+            "Check the rows, or choose with --columns."
+        )
+    values = arrays(engine, [identifier(column) for column in chosen], rows)
+    row_count = counted(len(values[0]), "row")
     side = max(1.75, 6.5 / count)
-    title = f"{name}: {counted(len(values[0]), 'row')}, column by column"
+    title = f"{name}: {row_count}, column by column"
     canvas = Canvas(title, count**2, size=(side, side * 0.75), across=count, sharex="col")
     for index, panel in enumerate(canvas.panels):
         row, column = divmod(index, count)
@@ -35,15 +49,12 @@ def pairs(engine: Engine, rows: Source, name: str, *, columns: Sequence[str] | N
         panel.grid(False)
         panel.tick_params(labelsize=8.5, labelleft=column == 0 and row > 0)
         if column > row or not len(x):
-            _correlation(panel, x, y)
+            _write_correlation(panel, x, y)
         elif column == row:
-            edges, members = cells_of(x, 30)
-            panel.stairs(np.bincount(members), edges, fill=True, color=BLUE, alpha=0.7)
-            panel.xaxis.set_major_locator(MaxNLocator(3, integer=is_whole(x)))
-            panel.spines["left"].set_visible(False)
+            _draw_histogram(panel, x)
         else:
             scatter(canvas, panel, x, y, largest=30 * side, cells=40)
-            panel.yaxis.set_major_locator(MaxNLocator(3, integer=is_whole(y)))
+            panel.yaxis.set_major_locator(_few_ticks(y))
         if row == count - 1:
             panel.set_xlabel(_wrapped(chosen[column]), fontsize=9.5, color=INK)
         if column == 0:
@@ -57,37 +68,53 @@ def pairs(engine: Engine, rows: Source, name: str, *, columns: Sequence[str] | N
     return canvas
 
 
-def _choose(engine: Engine, rows: Source, columns: Sequence[str] | None) -> tuple[list[str], int]:
-    """The columns to draw, and the number that did not fit."""
+def _named_columns(engine: Engine, rows: Source, columns: Sequence[str]) -> list[str]:
     types = engine.column_types(rows)
     numeric = [name for name, kind in types.items() if kind.id in NUMBERS]
-    if columns:
-        allowed = numeric + [name for name, kind in types.items() if kind.id == "boolean"]
-        chosen = usable = [spelled(name, allowed, "the numeric columns") for name in columns]
-    else:
-        numeric = [name for name in numeric if name.lower() != "id" and not name.lower().endswith("_id")]
-        tests = ", ".join([*(f"min({name}) < max({name})" for name in map(identifier, numeric)), "count(*)"])
-        *varies, _ = engine.query(f"SELECT {tests} FROM {rows}").fetchall()[0]
-        usable = [name for name, does_vary in zip(numeric, varies) if does_vary]
-        chosen = usable[:_USUAL_COLUMNS]
-    if not 2 <= len(chosen) <= MOST_COLUMNS:
-        raise Error(
-            f"A pairs picture takes 2 to {MOST_COLUMNS} numeric columns that vary, and has {len(chosen)}. "
-            "Check the rows, or choose with --columns."
-        )
-    return chosen, len(usable) - len(chosen)
+    boolean = [name for name, kind in types.items() if kind.id == "boolean"]
+    return [spelled(name, numeric + boolean, "the numeric columns") for name in columns]
 
 
-def _correlation(panel: Axes, x: Floats, y: Floats) -> None:
-    r = float(np.corrcoef(x, y)[0, 1]) if len(x) and np.ptp(x) and np.ptp(y) else None
-    text, strength = ("–", 0.0) if r is None else (f"{round(r, 2) + 0.0:.2f}".replace("-", "−"), abs(r))
+def _varying_columns(engine: Engine, rows: Source) -> list[str]:
+    """The numeric columns that are neither ids nor constant."""
+    types = engine.column_types(rows)
+    numeric = [name for name, kind in types.items() if kind.id in NUMBERS and not _is_id(name)]
+    tests = [f"min({name}) < max({name})" for name in map(identifier, numeric)]
+    varies = aggregates(engine, tests, rows)
+    return list(compress(numeric, varies))
+
+
+def _is_id(column: str) -> bool:
+    name = column.lower()
+    return name == "id" or name.endswith("_id")
+
+
+def _draw_histogram(panel: Axes, values: Floats) -> None:
+    edges, cells = cells_of(values, 30)
+    panel.stairs(np.bincount(cells), edges, fill=True, color=BLUE, alpha=0.7)
+    panel.xaxis.set_major_locator(_few_ticks(values))
+    panel.spines["left"].set_visible(False)
+
+
+def _few_ticks(values: Floats) -> MaxNLocator:
+    return MaxNLocator(3, integer=is_whole(values))
+
+
+def _write_correlation(panel: Axes, x: Floats, y: Floats) -> None:
+    """The stronger the correlation, the larger and darker its number."""
+    text = "–"
+    strength = 0.0
+    if len(x) and np.ptp(x) and np.ptp(y):
+        correlation = float(np.corrcoef(x, y)[0, 1])
+        text = f"{correlation:z.2f}".replace("-", "−")
+        strength = abs(correlation)
     colour = INK if strength >= 0.2 else GREY
-    panel.text(
-        0.5, 0.5, text, transform=panel.transAxes, ha="center", va="center", size=10 + 12 * strength, color=colour
-    )
+    size = 10 + 12 * strength
+    panel.text(0.5, 0.5, text, transform=panel.transAxes, ha="center", va="center", size=size, color=colour)
     panel.spines[:].set_visible(False)
     panel.set_yticks([])
 
 
 def _wrapped(column: str) -> str:
-    return textwrap.fill(words.shortened(words.axis(column), 40), 17)
+    name = words.shortened(words.axis(column), 40)
+    return textwrap.fill(name, 17)

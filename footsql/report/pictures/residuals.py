@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from footsql.report import words
-from footsql.report.pictures.canvas import BLUE, GREY, ORANGE, Canvas, as_percent, label
+from footsql.report.pictures.canvas import BLUE, GREY, ORANGE, Canvas, as_percent, label, panel_for_each
 from footsql.report.pictures.points import bins_of, scatter, whiskers
 from footsql.report.rows import arrays, finite
 from footsql.report.subject import Subject
@@ -15,86 +17,122 @@ from footsql.stats.arrays import Floats
 from footsql.stats.bins import is_yes_or_no, one_by_one
 
 _MOST_QUANTILES = 2000
+_OF_CHANCES = "Observed less fitted"
+_STANDARDISED = "Standardised residual"
+
+
+class _Residuals(NamedTuple):
+    """One subject's residuals. The arrays have an entry for each row."""
+
+    x: Floats  # what they are drawn against
+    values: Floats
+    counts: Floats  # the trials that each stands for
+    name: str  # their kind, as the axis names it
 
 
 def residuals(subjects: Sequence[Subject]) -> Canvas:
     """Residuals against fitted values, where a bend or a funnel shows what the model misses."""
-    found = list(_read(subjects, "fitted", by_trial=True))
-    canvas = _canvas("Residuals by fitted value", subjects, [kind for *_, kind in found])
-    for subject, panel, (fitted, errors, counts, kind) in zip(subjects, canvas.panels, found):
-        bins = bins_of(fitted, counts)
-        centres = bins.mean(fitted)
+    all_residuals = _read(subjects, "fitted", by_trial=True)
+    canvas = _canvas("Residuals by fitted value", subjects, all_residuals)
+    for subject, panel, found in zip(subjects, canvas.panels, all_residuals):
         panel.axhline(0, color=GREY, linewidth=1)
-        if kind == "chance":  # one by one they would only draw two curves, of the yeses and of the noes
-            whiskers(panel, centres, *bins.estimate(errors, subject.model.confidence))
-            label(panel, "Fitted chance", "Observed less fitted")
-            as_percent(panel.xaxis, panel.yaxis)
-            canvas.note(f"For a yes-or-no response each dot is the mean of a bin, with its {subject.interval}.")
+        if found.name == _OF_CHANCES:
+            _draw_binned(canvas, panel, subject, found)
             continue
-        scatter(canvas, panel, fitted, errors)
-        if subject.model.link == "identity" and subject.predicts_mean:
-            mean, deviation = bins.mean(errors), bins.deviation(errors)
-            panel.plot(centres, mean, color=ORANGE, linewidth=2)
-            panel.plot(
-                centres, np.column_stack([mean - deviation, mean + deviation]), "--", color=ORANGE, linewidth=1.2
-            )
-            canvas.note("Lines are the mean in bins, and one standard deviation either side: all should be level.")
-        label(panel, f"Fitted {words.name(subject.response.label)}", kind)
+        scatter(canvas, panel, found.x, found.values)
+        if subject.model.link == "identity" and not subject.predicts_quantile:
+            _draw_mean_and_spread(canvas, panel, found)
+        label(panel, f"Fitted {words.name(subject.response.label)}", found.name)
     return canvas
 
 
+def _draw_binned(canvas: Canvas, panel: Axes, subject: Subject, found: _Residuals) -> None:
+    """One by one, the residuals of chances would only draw two curves: of the yeses and of the noes."""
+    bins = bins_of(found.x, found.counts)
+    mean, low, high = bins.estimate(found.values, subject.model.confidence)
+    whiskers(panel, bins.mean(found.x), mean, low, high)
+    label(panel, "Fitted chance", found.name)
+    as_percent(panel.xaxis, panel.yaxis)
+    canvas.note(f"For a yes-or-no response each dot is the mean of a bin, with its {subject.interval}.")
+
+
+def _draw_mean_and_spread(canvas: Canvas, panel: Axes, found: _Residuals) -> None:
+    bins = bins_of(found.x, found.counts)
+    centres = bins.mean(found.x)
+    mean = bins.mean(found.values)
+    deviation = bins.deviation(found.values)
+    panel.plot(centres, mean, color=ORANGE, linewidth=2)
+    for edge in (mean - deviation, mean + deviation):
+        panel.plot(centres, edge, "--", color=ORANGE, linewidth=1.2)
+    canvas.note("Lines are the mean in bins, and one standard deviation either side: all should be level.")
+
+
 def qq(subjects: Sequence[Subject]) -> Canvas:
-    """Residuals against the normal distribution's quantiles."""
-    found = list(_read(subjects, "normal_quantile"))
-    canvas = _canvas("Residuals against a normal distribution", subjects, [kind for *_, kind in found])
-    for subject, panel, (expected, errors, _, kind) in zip(subjects, canvas.panels, found):
-        if kind == "chance":
+    """Residuals against the normal distribution's quantiles, as R's `qqnorm` and `qqline` draw them."""
+    all_residuals = _read(subjects, "normal_quantile")
+    canvas = _canvas("Residuals against a normal distribution", subjects, all_residuals)
+    for subject, panel, found in zip(subjects, canvas.panels, all_residuals):
+        if found.name == _OF_CHANCES:
             raise subject.refusal("has a yes-or-no response, whose residuals are never normal. Plot its calibration")
-        expected, errors = np.sort(expected), np.sort(errors)
-        quartiles = np.quantile([expected, errors], [0.25, 0.75], axis=1)
-        if len(errors) > _MOST_QUANTILES:  # spaced evenly along the axis, which keeps every point of the tails
-            kept = np.unique(np.searchsorted(expected, np.linspace(expected[0], expected[-1], _MOST_QUANTILES)))
-            canvas.note(f"Of {len(errors):,} residuals, {len(kept):,} are drawn, with both extremes.")
-            expected, errors = expected[kept], errors[kept]
-        panel.scatter(expected, errors, s=14, color=BLUE, alpha=0.55, linewidths=0)
-        if len(errors) > 1:
-            panel.axline(*map(tuple, quartiles), color=ORANGE, linewidth=1.5)
-        label(panel, "Normal quantile", kind)
+        _draw_quantiles(canvas, panel, np.sort(found.x), np.sort(found.values))
+        label(panel, "Normal quantile", found.name)
     canvas.note("Normal residuals would follow the line, which passes through the quartiles.")
     return canvas
 
 
-def _canvas(title: str, subjects: Sequence[Subject], kinds: list[str]) -> Canvas:
-    canvas = Canvas(title, len(subjects), sharey=set(kinds) == {"Standardised residual"})
-    canvas.name_panels([each.title for each in subjects])
-    return canvas
+def _draw_quantiles(canvas: Canvas, panel: Axes, expected: Floats, observed: Floats) -> None:
+    lower_quartiles, upper_quartiles = np.quantile([expected, observed], [0.25, 0.75], axis=1)
+    if len(observed) > _MOST_QUANTILES:
+        # Spacing the points evenly along the axis keeps every one in the tails.
+        places = np.linspace(expected[0], expected[-1], _MOST_QUANTILES)
+        kept = np.unique(np.searchsorted(expected, places))
+        canvas.note(f"Of {len(observed):,} residuals, {len(kept):,} are drawn, with both extremes.")
+        expected = expected[kept]
+        observed = observed[kept]
+    panel.scatter(expected, observed, s=14, color=BLUE, alpha=0.55, linewidths=0)
+    if len(observed) > 1:
+        panel.axline(tuple(lower_quartiles), tuple(upper_quartiles), color=ORANGE, linewidth=1.5)
 
 
-def _read(
-    subjects: Sequence[Subject], against: str, by_trial: bool = False
-) -> Iterator[tuple[Floats, Floats, Floats, str]]:
-    """For each subject: that column of `residuals()`, its type's best residuals, their counts and their kind."""
-    for _, members in groupby(subjects, lambda each: id(each.model)):  # a model's groups share one pass
-        groups = list(members)
-        first = groups[0]
-        place = " ".join(f"WHEN {each.in_group} THEN {index}" for index, each in enumerate(groups))
-        trials = trials_of(first) if by_trial else None
-        values = [f"CASE {place} END", against, "residual", "std_residual", first.response.value()]
-        values.append(trials.value() if trials else "1")
-        columns = arrays(first.engine, values, f"residuals({first.name_sql})")
-        for index, subject in enumerate(groups):
-            x, raw, standardised, y, counts = (column[columns[0] == index] for column in columns[1:])
-            if trials:
-                fitted = y - raw
-                origins, y, counts = one_by_one(y, counts)
-                x, raw = x[origins], y - fitted[origins]
-            if subject.model.link == "logit" and is_yes_or_no(y):
-                kind, errors = "chance", raw
-            elif np.isfinite(standardised).any():
-                kind, errors = "Standardised residual", standardised
-            else:
-                kind, errors = f"Residual, in {words.name(subject.response.label)}", raw
-            x, errors, counts = finite(x, errors, counts)
-            if not len(x):
-                raise subject.refusal("has no residuals to draw, as it fits its rows exactly")
-            yield x, errors, counts, kind
+def _canvas(title: str, subjects: Sequence[Subject], all_residuals: Sequence[_Residuals]) -> Canvas:
+    is_one_scale = all(found.name == _STANDARDISED for found in all_residuals)
+    return panel_for_each(title, subjects, sharey=is_one_scale)
+
+
+def _read(subjects: Sequence[Subject], against: str, by_trial: bool = False) -> list[_Residuals]:
+    """Each subject's residuals, with the column `against` of `residuals()`. A model's groups share one pass."""
+    found: list[_Residuals] = []
+    for _, groups in groupby(subjects, lambda subject: id(subject.model)):
+        found += _read_model(list(groups), against, by_trial)
+    return found
+
+
+def _read_model(groups: Sequence[Subject], against: str, by_trial: bool) -> Iterator[_Residuals]:
+    first = groups[0]
+    trials = trials_of(first) if by_trial else None
+    trials_sql = trials.value() if trials else "1"
+    cases = " ".join(f"WHEN {subject.in_group} THEN {index}" for index, subject in enumerate(groups))
+    values = [f"CASE {cases} END", against, "residual", "std_residual", first.response.value(), trials_sql]
+    group_of_row, *columns = arrays(first.engine, values, f"residuals({first.name_sql})")
+    for index, subject in enumerate(groups):
+        is_member = group_of_row == index
+        x, raw, standardised, observed, counts = (column[is_member] for column in columns)
+        if trials:
+            fitted = observed - raw
+            origins, observed, counts = one_by_one(observed, counts)
+            x = x[origins]
+            raw = observed - fitted[origins]
+        name, chosen = _most_telling(subject, observed, raw, standardised)
+        x, chosen, counts = finite(x, chosen, counts)
+        if not len(x):
+            raise subject.refusal("has no residuals to draw, as it fits its rows exactly")
+        yield _Residuals(x, chosen, counts, name)
+
+
+def _most_telling(subject: Subject, observed: Floats, raw: Floats, standardised: Floats) -> tuple[str, Floats]:
+    """The kind of residual to draw, and its values."""
+    if subject.model.link == "logit" and is_yes_or_no(observed):
+        return _OF_CHANCES, raw
+    if np.isfinite(standardised).any():
+        return _STANDARDISED, standardised
+    return f"Residual, in {words.name(subject.response.label)}", raw
