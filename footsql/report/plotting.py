@@ -29,7 +29,8 @@ def plot(db: Database, kind: str, *names: str, title: str | None = None, **optio
     those of `footsql plot`: `x`, `at` (a dict), `columns` and `levels` (lists), `source`, `where` and `group`.
     """
     if kind not in KINDS:
-        raise Error(f"There is no picture '{kind}'.{suggest(kind, KINDS)} The kinds are {', '.join(KINDS)}.")
+        hint = suggest(kind, KINDS)
+        raise Error(f"There is no picture '{kind}'.{hint} The kinds are {', '.join(KINDS)}.")
     options = {name: value for name, value in options.items() if value is not None}
     db.engine.reset()
     try:

@@ -136,8 +136,10 @@ class Subject:
         """The group's rows, less those that the fit left out."""
         is_training = self.source is None
         if is_training and self.staleness:
-            raise self.refusal(f"is {self.staleness}. {self.staleness.fix(self.model.name)}")
-        rows = open_source(self.engine, self.source or str(self.model.source()), self.where)
+            fix = self.staleness.fix(self.model.name)
+            raise self.refusal(f"is {self.staleness}. {fix}")
+        source = self.source or str(self.model.source())
+        rows = open_source(self.engine, source, self.where)
         spec = self.model.design.spec
         needed = spec.needed if is_training else [self.response, *predictors(self.model)]
         check_columns(self.engine, self.model, rows, needed)
@@ -200,8 +202,7 @@ class Subject:
             return []
         arguments = [self.name_sql, literal(column)]
         if held:
-            fields = [f"{literal(name)}: {sql}" for name, sql in self.constants(held).items()]
-            arguments.append("at := {" + ", ".join(fields) + "}")
+            arguments.append(f"at := {_struct(self.constants(held))}")
         query = f"FROM turning_point({', '.join(arguments)}) WHERE kind <> 'none' AND {self.has_key}"
         try:
             return records(self.engine, query)
@@ -224,6 +225,12 @@ class Subject:
                 return False
         is_offset = any(column in offset.columns for offset in self.formula.offsets)
         return is_offset or column in self.model.record.ranges
+
+
+def _struct(values: Mapping[str, str]) -> str:
+    """SQL for a struct of these SQL values."""
+    fields = [f"{literal(name)}: {sql}" for name, sql in values.items()]
+    return "{" + ", ".join(fields) + "}"
 
 
 def _is_known(variable: Variable) -> str:
@@ -263,7 +270,9 @@ def _named_group(model: Model, name: str) -> int:
     for index in _fitted_groups(model):
         labels = ",".join(model.design.groups[index])
         by_name[labels.replace(", ", ",")] = index
-    found = spelled(name.replace(", ", ","), list(by_name), f"the fitted groups of '{model.label}'")
+    wanted = name.replace(", ", ",")
+    among = f"the fitted groups of '{model.label}'"
+    found = spelled(wanted, list(by_name), among)
     return by_name[found]
 
 

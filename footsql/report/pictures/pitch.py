@@ -98,9 +98,13 @@ def _surface(subject: Subject, at: Mapping[str, object] | None) -> _Surface:
         values = trained.typical(to_fill) | given
         held = constant | values
         x, y, chance = _score_grid(subject, grid, values)
-        if len(np.unique(x)) > 1 and len(np.unique(y)) > 1:
+        if _varies(x) and _varies(y):  # contours need an area
             return _Surface(x, y, chance, held)
     raise subject.refusal(f"predicts nothing at {words.held_at(held)}. Give values that it has seen, with --at")
+
+
+def _varies(values: Floats) -> bool:
+    return len(np.unique(values)) > 1
 
 
 def _require_columns(subject: Subject, grid: Source, columns: Sequence[str]) -> None:

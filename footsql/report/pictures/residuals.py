@@ -111,9 +111,9 @@ def _read_model(groups: Sequence[Subject], against: str, by_trial: bool) -> Iter
     first = groups[0]
     trials = trials_of(first) if by_trial else None
     trials_sql = trials.value() if trials else "1"
-    cases = " ".join(f"WHEN {subject.in_group} THEN {index}" for index, subject in enumerate(groups))
-    values = [f"CASE {cases} END", against, "residual", "std_residual", first.response.value(), trials_sql]
-    group_of_row, *columns = arrays(first.engine, values, f"residuals({first.name_sql})")
+    values = [_group_index(groups), against, "residual", "std_residual", first.response.value(), trials_sql]
+    rows = f"residuals({first.name_sql})"
+    group_of_row, *columns = arrays(first.engine, values, rows)
     for index, subject in enumerate(groups):
         is_member = group_of_row == index
         x, raw, standardised, observed, counts = (column[is_member] for column in columns)
@@ -127,6 +127,12 @@ def _read_model(groups: Sequence[Subject], against: str, by_trial: bool) -> Iter
         if not len(x):
             raise subject.refusal("has no residuals to draw, as it fits its rows exactly")
         yield _Residuals(x, chosen, counts, name)
+
+
+def _group_index(groups: Sequence[Subject]) -> str:
+    """SQL for the place of a row's group among these."""
+    cases = [f"WHEN {subject.in_group} THEN {index}" for index, subject in enumerate(groups)]
+    return f"CASE {' '.join(cases)} END"
 
 
 def _most_telling(subject: Subject, observed: Floats, raw: Floats, standardised: Floats) -> tuple[str, Floats]:

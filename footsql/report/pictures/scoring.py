@@ -53,7 +53,8 @@ def roc(subjects: Sequence[Subject]) -> Canvas:
         curve = f"roc({subject.name_sql}, {subject.rows})"
         false_rate, true_rate = arrays(subject.engine, columns, curve)
         auc = np.trapezoid(true_rate, false_rate)
-        names.append(f"{words.shortened(subject.title, 32)} (AUC {auc:.3f})")
+        title = words.shortened(subject.title, 32)
+        names.append(f"{title} (AUC {auc:.3f})")
         if len(false_rate) > 20 * _ROC_STEPS:
             false_rate, true_rate = _thinned(false_rate, true_rate)
             canvas.note(f"A curve is drawn through {_ROC_STEPS:,} of its points, and its AUC is from them all.")
