@@ -9,6 +9,8 @@ OPEN_OBJECTS = 5000
 
 @dataclass(frozen=True)
 class Limits:
+    """The limits that `footsql serve` has options for."""
+
     connections: int = 100
     message_megabytes: int = 16
     login_seconds: float = 10

@@ -5,14 +5,17 @@ import ssl
 import struct
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
+from footsql.server import sqlstates
 from footsql.server.failures import Fatal
+from footsql.server.protocol.kinds import Backend
 from footsql.server.values.charsets import UTF8, Charset
 from footsql.server.values.types import Column
 
 LOGIN_MESSAGE_BYTES = 10_000
 _BUFFER_BYTES = 1 << 16
+# What follows a column's name: its table, its number there, its type's oid, size and modifier, and its format.
+_COLUMN = struct.Struct(">IhIhih")
 
 
 class Gone(Exception):
@@ -20,7 +23,7 @@ class Gone(Exception):
 
 
 def malformed(what: str) -> Fatal:
-    return Fatal("08P01", f"The client broke the PostgreSQL protocol: {what}.")
+    return Fatal(sqlstates.PROTOCOL_VIOLATION, f"The client broke the PostgreSQL protocol: {what}.")
 
 
 class Fields:
@@ -32,10 +35,12 @@ class Fields:
         self._at = 0
 
     def take(self, size: int) -> bytes:
-        if not 0 <= size <= len(self._body) - self._at:
+        start = self._at
+        end = start + size
+        if not start <= end <= len(self._body):
             raise malformed("a message is shorter than its fields")
-        self._at += size
-        return self._body[self._at - size : self._at]
+        self._at = end
+        return self._body[start:end]
 
     def rest(self) -> bytes:
         return self.take(len(self._body) - self._at)
@@ -51,7 +56,9 @@ class Fields:
         return None if size == -1 else self.take(size)
 
     def terminated(self) -> bytes:
-        data = self.take(self._body.find(0, self._at) - self._at)
+        """The bytes up to the next zero byte."""
+        end = self._body.find(0, self._at)
+        data = self.take(end - self._at)
         self._at += 1
         return data
 
@@ -60,6 +67,8 @@ class Fields:
 
 
 class Wire:
+    """One connection. A message is a byte for its kind, a length that counts itself, and a body."""
+
     def __init__(self, connection: socket.socket) -> None:
         self._socket = connection
         self._reader = connection.makefile("rb")
@@ -84,7 +93,10 @@ class Wire:
         if size < 0:
             raise malformed("a message has an impossible length")
         if size > limit:
-            raise Fatal("54000", f"A message of {size:,} bytes is over the limit of {limit:,}. Send less at a time.")
+            raise Fatal(
+                sqlstates.PROGRAM_LIMIT_EXCEEDED,
+                f"A message of {size:,} bytes is over the limit of {limit:,}. Send less at a time.",
+            )
         return Fields(self._exactly(size), self.charset)
 
     def _exactly(self, size: int) -> bytes:
@@ -97,7 +109,8 @@ class Wire:
         return data
 
     def send(self, kind: bytes, body: bytes = b"") -> None:
-        self.write(kind + (len(body) + 4).to_bytes(4) + body)
+        length = len(body) + 4
+        self.write(kind + length.to_bytes(4) + body)
 
     def write(self, data: bytes | memoryview) -> None:
         if len(self._pending) + len(data) < _BUFFER_BYTES:
@@ -111,7 +124,7 @@ class Wire:
             data, self._pending = self._pending, bytearray()
             self._transmit(data)
 
-    def _transmit(self, data: Any) -> None:
+    def _transmit(self, data: bytes | bytearray | memoryview) -> None:
         self.is_sending = True
         try:
             self._socket.sendall(data)
@@ -135,21 +148,23 @@ class Wire:
 
     def report(self, severity: str, state: str, message: str, position: int | None = None) -> None:
         """Send an error or a notice."""
+        # The fields are the severity (translated and not), the code, the message, the position and the routine.
         fields = {"S": severity, "V": severity, "C": state, "M": message}
         if position is not None:
             fields["P"] = str(position + 1)
         if message.startswith("cached plan"):
             fields["R"] = "RevalidateCachedQuery"  # drivers look for this name, and then prepare again
         body = b"".join(text(key + value, self.charset) for key, value in fields.items())
-        self.send(b"N" if severity == "NOTICE" else b"E", body + b"\0")
+        kind = Backend.NOTICE_RESPONSE if severity == "NOTICE" else Backend.ERROR_RESPONSE
+        self.send(kind, body + b"\0")
 
     def describe(self, columns: Sequence[Column], binary: Sequence[bool]) -> None:
         fields = []
-        for column, format in zip(columns, binary):
+        for column, is_binary in zip(columns, binary):
             name = self.charset.encode(column.name.replace("\0", ""))
-            layout = struct.pack(">IhIhih", 0, 0, column.type.oid, column.type.size, column.modifier, format)
+            layout = _COLUMN.pack(0, 0, column.type.oid, column.type.size, column.modifier, is_binary)
             fields.append(name + b"\0" + layout)
-        self.send(b"T", len(columns).to_bytes(2) + b"".join(fields))
+        self.send(Backend.ROW_DESCRIPTION, len(columns).to_bytes(2) + b"".join(fields))
 
 
 def text(value: str, charset: Charset = UTF8) -> bytes:

@@ -4,7 +4,8 @@ import threading
 import time
 from collections.abc import Callable
 
-from footsql.server.failures import CANCELLED, ServerError
+from footsql.server import sqlstates
+from footsql.server.failures import ServerError
 
 
 class Clock:
@@ -30,8 +31,9 @@ class Clock:
         self._started = time.monotonic()
 
     def check(self) -> None:
+        """Raise if the statement has been stopped."""
         if self.reason:
-            raise ServerError(CANCELLED, self.reason)
+            raise ServerError(sqlstates.QUERY_CANCELED, self.reason)
 
     def stop(self, reason: str) -> None:
         with self._lock:
@@ -41,7 +43,8 @@ class Clock:
 
     def watch(self) -> float | None:
         """Stop a statement that is over its time. Return by how much it is over, or None if none is running."""
-        if (started := self._started) is None:
+        started = self._started  # read once, as the session's thread may clear it
+        if started is None:
             return None
         late = time.monotonic() - started - self._limit()
         # An interrupt that falls between two queries of one statement is lost, so it is repeated.

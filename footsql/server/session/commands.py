@@ -1,31 +1,37 @@
 """Sends each statement to its handler: the server's own for those about the session, else the database."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
+from footsql.server import sqlstates
 from footsql.server.access.changes import read_change
 from footsql.server.failures import ServerError, unsupported
 from footsql.server.session import copying, cursors
-from footsql.server.session.prepared import Portal, Prepared, result_columns
+from footsql.server.session.description import result_columns
+from footsql.server.session.prepared import Portal, Prepared
 from footsql.server.session.rows import Outcome
 from footsql.server.session.session import Session
 from footsql.server.session.settings import READ_ONLY
+from footsql.server.session.transaction import Status
 from footsql.server.values.types import Column
 from footsql.server.words import Words, value_of
 from footsql.sql.quoting import identifier, literal
 from footsql.sql.statements import Statement
 from footsql.sql.tokens import tokenize
 
-_LEVELS = ("SERIALIZABLE", "REPEATABLE READ", "READ COMMITTED", "READ UNCOMMITTED")
+_ISOLATION_LEVELS = ("SERIALIZABLE", "REPEATABLE READ", "READ COMMITTED", "READ UNCOMMITTED")
+_ENDS_A_TRANSACTION = ("COMMIT", "END", "ROLLBACK", "ABORT")
+# The phrases that stand for a setting's name, after SET or RESET and after SHOW.
+_SET_PHRASES = {"TIME ZONE": "timezone", "NAMES": "client_encoding", "SCHEMA": "search_path"}
+_SHOW_PHRASES = {"time_zone": "timezone", "transaction_isolation_level": "transaction_isolation"}
 
 
 def execute(session: Session, portal: Portal) -> Outcome:
-    prepared = portal.prepared
-    if prepared.statement is None:
+    statement = portal.prepared.statement
+    if statement is None:
         return Outcome("")
-    words = Words(prepared.statement)
+    words = Words(statement)
     verb = words.rest.pop(0).word
-    if verb not in ("COMMIT", "END", "ROLLBACK", "ABORT"):
+    if verb not in _ENDS_A_TRANSACTION:
         session.transaction.check()
     if verb in _COMMANDS:
         tag = _COMMANDS[verb](session, words)
@@ -33,13 +39,22 @@ def execute(session: Session, portal: Portal) -> Outcome:
         return Outcome(tag)
     if verb in _WITH_ROWS:
         return _WITH_ROWS[verb](session, words, portal)
-    outcome = session.run(_as_query(session, prepared.statement), portal.values)
+    outcome = session.run(_as_query(session, statement), portal.values)
     if outcome.rows:
-        promised = portal.columns or prepared.columns
-        if promised is not None and [c.type for c in promised] != [c.type for c in outcome.rows.columns]:
-            raise unsupported("cached plan must not change result type")
+        _check_promised_types(portal, outcome.rows.columns)
         outcome.rows.use_formats(portal.formats)
     return outcome
+
+
+def _check_promised_types(portal: Portal, columns: Sequence[Column]) -> None:
+    """A table may have changed since the client was told the columns."""
+    promised = portal.columns or portal.prepared.columns
+    if promised is None:
+        return
+    promised_types = [column.type for column in promised]
+    actual_types = [column.type for column in columns]
+    if promised_types != actual_types:
+        raise unsupported("cached plan must not change result type")
 
 
 def gives_rows(prepared: Prepared) -> bool:
@@ -49,7 +64,9 @@ def gives_rows(prepared: Prepared) -> bool:
     if tokens[0].word in (*_COMMANDS, "DECLARE", "COPY"):
         return False
     change = read_change(prepared.statement.text)
-    return change is None or (change.counts_rows and any(token.word == "RETURNING" for token in tokens))
+    if change is None:
+        return True
+    return change.counts_rows and any(token.word == "RETURNING" for token in tokens)
 
 
 def is_plain_query(prepared: Prepared) -> bool:
@@ -60,12 +77,14 @@ def is_plain_query(prepared: Prepared) -> bool:
     return read_change(text) is None and "set_config" not in text.lower()
 
 
-def describe(session: Session, prepared: Prepared, values: Sequence[Any]) -> list[Column]:
+def describe(session: Session, prepared: Prepared, values: Sequence[object]) -> list[Column]:
     """Return the columns that a statement will give, changing nothing."""
     if prepared.statement is None or not gives_rows(prepared):
         return []
-    if (words := Words(prepared.statement)).take("FETCH"):
-        return cursors.read_fetch(session, words)[0].columns
+    words = Words(prepared.statement)
+    if words.take("FETCH"):
+        rows, _, _ = cursors.read_fetch(session, words)
+        return rows.columns
     return result_columns(session, _as_query(session, prepared.statement), values)
 
 
@@ -73,24 +92,27 @@ def _as_query(session: Session, statement: Statement) -> Statement:
     """Turn SHOW into a query if it is about a setting. DuckDB's SHOW TABLES and our SHOW MODELS pass."""
     if statement.text[:4].upper() != "SHOW":
         return statement
-    name = "_".join(token.name.lower() for token in Words(statement).rest[1:])
-    name = {"time_zone": "timezone", "transaction_isolation_level": "transaction_isolation"}.get(name, name)
-    settings = session.shown_settings
-    values = {key.lower(): (key, value) for key, value in settings.items()}
-    if name == "all":
-        rows = ", ".join(f"({literal(key)}, {literal(value)})" for key, value in sorted(settings.items()))
-        query = f"FROM (VALUES {rows}) AS settings(name, setting)"
-    elif name in values:
-        query = f"SELECT {literal(values[name][1])} AS {identifier(values[name][0])}"
-    else:
-        return statement
-    return Statement(query, query, 0)
+    _show, *tokens = Words(statement).rest
+    phrase = "_".join(token.name.lower() for token in tokens)
+    query = _settings_query(session.shown_settings, _SHOW_PHRASES.get(phrase, phrase))
+    return Statement(query, query, 0) if query else statement
+
+
+def _settings_query(settings: dict[str, str], wanted: str) -> str | None:
+    """A query for one setting, or for all. `wanted` is in lower case."""
+    if wanted == "all":
+        rows = [f"({literal(name)}, {literal(value)})" for name, value in sorted(settings.items())]
+        return f"FROM (VALUES {', '.join(rows)}) AS settings(name, setting)"
+    for name, value in settings.items():
+        if name.lower() == wanted:
+            return f"SELECT {literal(value)} AS {identifier(name)}"
+    return None
 
 
 def _set_modes(session: Session, words: Words, setting: str) -> None:
     """Read a transaction's modes, and put READ ONLY or READ WRITE in `setting`. Every level is snapshot isolation."""
     while mode := words.choose("READ ONLY", "READ WRITE", "ISOLATION LEVEL", "NOT DEFERRABLE", "DEFERRABLE", ","):
-        if mode == "ISOLATION LEVEL" and not words.choose(*_LEVELS):
+        if mode == "ISOLATION LEVEL" and not words.choose(*_ISOLATION_LEVELS):
             raise words.error()
         if mode.startswith("READ"):
             session.set(setting, "on" if mode == "READ ONLY" else "off")
@@ -100,14 +122,14 @@ def _set_modes(session: Session, words: Words, setting: str) -> None:
 def _begin(session: Session, words: Words) -> str:
     words.choose("WORK", "TRANSACTION")
     _set_modes(session, words, READ_ONLY)
-    session.transaction.status = "T"
+    session.transaction.status = Status.IN_BLOCK
     return "BEGIN"
 
 
 def _commit(session: Session, words: Words) -> str:
     words.choose("WORK", "TRANSACTION")
     words.end()
-    tag = "ROLLBACK" if session.transaction.status == "E" else "COMMIT"
+    tag = "ROLLBACK" if session.transaction.status is Status.FAILED else "COMMIT"
     session.end_transaction(commit=True)
     return tag
 
@@ -162,10 +184,8 @@ def _value(words: Words) -> str | None:
 
 
 def _setting(words: Words) -> str:
-    phrase = words.choose("TIME ZONE", "NAMES", "SCHEMA")
-    return {"TIME ZONE": "timezone", "NAMES": "client_encoding", "SCHEMA": "search_path"}.get(
-        phrase or ""
-    ) or words.name()
+    phrase = words.choose(*_SET_PHRASES)
+    return _SET_PHRASES[phrase] if phrase else words.name()
 
 
 def _reset(session: Session, words: Words) -> str:
@@ -180,8 +200,8 @@ def _reset(session: Session, words: Words) -> str:
 def _discard(session: Session, words: Words) -> str:
     if not words.take("ALL"):
         raise words.error()
-    if session.transaction.status != "I":
-        raise ServerError("25001", "DISCARD ALL cannot run inside a transaction block")
+    if session.transaction.status is not Status.IDLE:
+        raise ServerError(sqlstates.ACTIVE_SQL_TRANSACTION, "DISCARD ALL cannot run inside a transaction block")
     session.portals.clear()
     session.prepared.clear()
     session.sync()
@@ -195,8 +215,7 @@ def _deallocate(session: Session, words: Words) -> str:
     if words.take("ALL"):
         session.prepared.clear()
         return "DEALLOCATE ALL"
-    session.prepared.find(name := words.name())
-    del session.prepared[name]
+    session.prepared.remove(words.name())
     return "DEALLOCATE"
 
 
@@ -206,6 +225,7 @@ def _unlisten(session: Session, words: Words) -> str:
     return "UNLISTEN"
 
 
+# By first word. These return their command tag, and those below an outcome, which may have rows.
 _COMMANDS: dict[str, Callable[[Session, Words], str]] = {
     "BEGIN": _begin,
     "START": _begin,

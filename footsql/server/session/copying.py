@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from footsql.errors import Forbidden
+from footsql.server import sqlstates
 from footsql.server.failures import ServerError, unsupported
 from footsql.server.session.prepared import Portal
 from footsql.server.session.rows import Outcome
@@ -30,8 +31,35 @@ def copy(session: Session, words: Words, portal: Portal) -> Outcome:
 
 
 def _layout(words: Words, charset: Charset) -> Copy:
+    options = _read_options(words)
+    style = options.get("format", "text").lower()
+    if style not in ("text", "csv", "binary"):
+        raise ServerError(sqlstates.INVALID_PARAMETER_VALUE, "COPY writes text, csv or binary.")
+    is_csv = style == "csv"
+    delimiter = options.get("delimiter", "," if is_csv else "\t")
+    null = options.get("null", "" if is_csv else "\\N")
+    quote = options.get("quote", '"')
+    _check_punctuation(delimiter, quote)
+    header = False
+    if style != "binary":
+        header = _SWITCHES[options.get("header", "off")]
+        if "encoding" in options:
+            charset = find_charset(options["encoding"])
+    return Copy(style, delimiter, null, quote, header, charset)
+
+
+def _check_punctuation(delimiter: str, quote: str) -> None:
+    are_single_bytes = len(delimiter.encode()) == 1 and len(quote.encode()) == 1
+    is_ambiguous = delimiter.isalnum() or delimiter in ("\\", "\r", "\n", quote)
+    if is_ambiguous or not are_single_bytes:
+        raise ServerError(
+            sqlstates.INVALID_PARAMETER_VALUE, "COPY's delimiter and quote are one punctuation character each."
+        )
+
+
+def _read_options(words: Words) -> dict[str, str]:
     """Read the options, in brackets or in the older style without."""
-    options: dict[str, str] = {}
+    options = {}
     while words.rest:
         if words.choose("WITH", "(", ",", ")"):
             continue
@@ -39,22 +67,17 @@ def _layout(words: Words, charset: Charset) -> Copy:
         if name in ("csv", "binary"):
             options["format"] = name
         elif name == "header":
-            options[name] = value_of(words.rest.pop(0)) if words.rest and value_of(words.rest[0]) in _SWITCHES else "on"
+            has_value = words.rest and value_of(words.rest[0]) in _SWITCHES
+            options[name] = _read_value(words) if has_value else "on"
         elif name in ("format", "delimiter", "null", "quote", "encoding"):
             words.take("AS")
-            if not words.rest:
-                raise words.error()
-            options[name] = value_of(words.rest.pop(0))
+            options[name] = _read_value(words)
         else:
             raise unsupported(f"COPY has no option {name.upper()} here. Use FORMAT, HEADER, DELIMITER, NULL or QUOTE.")
-    style = options.get("format", "text").lower()
-    delimiter, null = (",", "") if style == "csv" else ("\t", "\\N")
-    delimiter, quote = options.get("delimiter", delimiter), options.get("quote", '"')
-    if style not in ("text", "csv", "binary"):
-        raise ServerError("22023", "COPY writes text, csv or binary.")
-    if len(delimiter.encode()) != 1 or len(quote.encode()) != 1 or delimiter.isalnum() or delimiter in "\\\r\n" + quote:
-        raise ServerError("22023", "COPY's delimiter and quote are one punctuation character each.")
-    header = _SWITCHES[options.get("header", "off")] and style != "binary"
-    if "encoding" in options and style != "binary":
-        charset = find_charset(options["encoding"])
-    return Copy(style, delimiter, options.get("null", null), quote, header, charset)
+    return options
+
+
+def _read_value(words: Words) -> str:
+    if not words.rest:
+        raise words.error()
+    return value_of(words.rest.pop(0))

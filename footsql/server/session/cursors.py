@@ -1,9 +1,11 @@
 """DECLARE, FETCH, MOVE and CLOSE. A cursor is a portal with a name, and only goes forward."""
 
+from footsql.server import sqlstates
 from footsql.server.failures import ServerError, unsupported
 from footsql.server.session.prepared import Portal
 from footsql.server.session.rows import Outcome, Rows
 from footsql.server.session.session import Session
+from footsql.server.session.transaction import Status
 from footsql.server.words import Words
 
 _FORWARD_ONLY = "Cursors only go forward. Run the query again to go back."
@@ -11,19 +13,24 @@ _FORWARD_ONLY = "Cursors only go forward. Run the query again to go back."
 
 def declare(session: Session, words: Words, portal: Portal) -> Outcome:
     name = words.name()
-    options = set(iter(lambda: words.choose("BINARY", "INSENSITIVE", "ASENSITIVE", "NO SCROLL", "SCROLL"), None))
+    options = set()
+    while option := words.choose("BINARY", "INSENSITIVE", "ASENSITIVE", "NO SCROLL", "SCROLL"):
+        options.add(option)
     if not words.take("CURSOR"):
         raise words.error()
     is_held = words.choose("WITH HOLD", "WITHOUT HOLD") == "WITH HOLD"
     if not words.take("FOR"):
         raise words.error()
-    if session.transaction.status == "I" and not is_held:
-        raise ServerError("25P01", "DECLARE CURSOR can only be used in transaction blocks")
-    outcome = session.run(words.statement(words.rest), portal.values)
+    if session.transaction.status is Status.IDLE and not is_held:
+        raise ServerError(sqlstates.NO_ACTIVE_SQL_TRANSACTION, "DECLARE CURSOR can only be used in transaction blocks")
+    query = words.statement(words.rest)
+    outcome = session.run(query, portal.values)
     if outcome.tag != "SELECT" or not outcome.rows:
-        raise ServerError("42P11", "A cursor needs a query.")
-    outcome.rows.use_formats(["BINARY" in options])
-    session.portals.add(name, Portal(portal.prepared, formats=["BINARY" in options], outcome=outcome, is_held=is_held))
+        raise ServerError(sqlstates.INVALID_CURSOR_DEFINITION, "A cursor needs a query.")
+    formats = ["BINARY" in options]
+    outcome.rows.use_formats(formats)
+    cursor = Portal(portal.prepared, formats=formats, outcome=outcome, is_held=is_held)
+    session.portals.add(name, cursor)
     return Outcome("DECLARE CURSOR", notes=outcome.notes)
 
 
@@ -34,12 +41,13 @@ def read_fetch(session: Session, words: Words) -> tuple[Rows, int | None, Portal
     words.choose("NEXT", "FORWARD")
     count = None if words.take("ALL") else 1
     if words.rest and words.rest[0].text.isdecimal():
-        count = int(words.rest.pop(0).text[:18])
+        digits = words.rest.pop(0).text
+        count = int(digits[:18])  # as many as 64 bits always hold
     words.choose("FROM", "IN")
     cursor = session.portals.find(words.name())
     words.end()
     if not cursor.rows:
-        raise ServerError("55000", "This portal has no rows to fetch.")
+        raise ServerError(sqlstates.OBJECT_NOT_IN_PREREQUISITE_STATE, "This portal has no rows to fetch.")
     return cursor.rows, count, cursor
 
 
@@ -54,13 +62,13 @@ def fetch(session: Session, words: Words, portal: Portal) -> Outcome:
 def move(session: Session, words: Words) -> str:
     rows, count, _ = read_fetch(session, words)
     session.resume(rows)
-    return f"MOVE {sum(skipped for skipped, _ in rows.take(count))}"
+    skipped = sum(taken for taken, _ in rows.take(count))
+    return f"MOVE {skipped}"
 
 
 def close(session: Session, words: Words) -> str:
     if words.take("ALL"):
         session.portals.clear()
     else:
-        session.portals.find(name := words.name())
-        del session.portals[name]
+        session.portals.remove(words.name())
     return "CLOSE CURSOR"

@@ -1,21 +1,17 @@
-"""Prepared statements and portals, and the columns that they will give, found without running them."""
+"""Prepared statements, and portals: a portal is a prepared statement with its parameters' values."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
+from typing import TypeVar
 
-from footsql.database.expansion import expand, our_calls
-from footsql.database.failures import plain_errors
-from footsql.engine import Engine
-from footsql.models.registry import ModelType
+from footsql.server import sqlstates
+from footsql.server.failures import ServerError
+from footsql.server.limits import OPEN_OBJECTS
 from footsql.server.session.rows import Outcome, Rows
-from footsql.server.session.session import Session
-from footsql.server.values.types import Column, PgType, columns_of
-from footsql.sql.parameters import inline
-from footsql.sql.quoting import identifier
+from footsql.server.values.types import Column, PgType
 from footsql.sql.statements import Statement
-from footsql.sql.tokens import Edit, splice
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -25,17 +21,23 @@ class Prepared:
     columns: list[Column] | None = None  # once the client has been told them
 
     @property
-    def samples(self) -> list[Any]:
+    def samples(self) -> list[object]:
         """Values that stand in for the parameters before there are any."""
-        return [Decimal(0) if kind.name == "numeric" else [] if kind.element else None for kind in self.types]
+        return [_sample(kind) for kind in self.types]
+
+
+def _sample(kind: PgType) -> object:
+    if kind.name == "numeric":
+        return Decimal(0)
+    return [] if kind.element else None
 
 
 @dataclass
 class Portal:
     prepared: Prepared
-    values: list[Any] = field(default_factory=list)
-    formats: list[bool] = field(default_factory=list)
-    outcome: Outcome | None = None
+    values: list[object] = field(default_factory=list)
+    formats: list[bool] = field(default_factory=list)  # of the result's columns, as `formats_for` takes them
+    outcome: Outcome | None = None  # once it has run
     is_held: bool = False  # a cursor WITH HOLD outlives its transaction, if that commits
     is_committed: bool = False
     columns: list[Column] | None = None  # if the client was told them before it ran
@@ -45,32 +47,29 @@ class Portal:
         return self.outcome.rows if self.outcome else None
 
 
-def without_fits(engine: Engine, text: str) -> str:
-    """Put a query with the same columns and parameters in the place of each unsaved fit, which cannot run yet."""
-    edits = []
-    for call, function in our_calls(engine, text):
-        if isinstance(function, ModelType):
-            tests = [
-                f"EXISTS {a.sql}" if a.sql[0] == "(" else f"{a.sql} IS NULL" for a in call.arguments if "$" in a.sql
-            ]
-            query = f"SELECT * EXCLUDE (model) FROM main.model_coefficients WHERE {' AND '.join(['false', *tests])}"
-            alias = "" if call.has_alias else f" AS {identifier(call.name)}"
-            edits.append(Edit(call.start, call.end, f"({query}){alias}"))
-    return splice(text, edits)
+class Named(dict[str, T]):
+    """A session's prepared statements or portals. Only the unnamed one may be overwritten."""
 
+    def __init__(self, noun: str, missing_state: str, taken_state: str) -> None:
+        self._noun = noun
+        self._missing_state = missing_state
+        self._taken_state = taken_state
 
-def result_columns(session: Session, statement: Statement, values: Sequence[Any]) -> list[Column]:
-    engine = session.db.engine
-    with session.adapted(statement, values) as adapted:
-        text, values = adapted.statement.text, adapted.values
-        session.transaction.enter(writes=False)
-        if session.permissions.classify(text):  # it has RETURNING
-            with plain_errors(statement):
-                if our_calls(engine, text):
-                    text, values = expand(engine, without_fits(engine, inline(text, values))), ()
-                session.permissions.vet(text)
-                bound = engine.connection._bind(text, with_writes=True, values=list(values) or None)
-            return columns_of(bound[0], bound[1], adapted.in_catalogue)
-        unfitted = replace(adapted.statement, text=without_fits(engine, text))
-        result = session.db.run(unfitted, values or None)  # a query does not run until it is read
-        return columns_of(result.columns, result.types, adapted.in_catalogue)
+    def add(self, name: str, item: T) -> None:
+        if name and name in self:
+            raise ServerError(self._taken_state, f'{self._noun} "{name}" already exists')
+        if name and len(self) >= OPEN_OBJECTS:
+            raise ServerError(
+                sqlstates.PROGRAM_LIMIT_EXCEEDED,
+                f"A connection holds at most {OPEN_OBJECTS:,} {self._noun}s. Close some.",
+            )
+        self[name] = item
+
+    def find(self, name: str) -> T:
+        if name not in self:
+            raise ServerError(self._missing_state, f'{self._noun} "{name}" does not exist')
+        return self[name]
+
+    def remove(self, name: str) -> None:
+        self.find(name)  # it raises if there is none
+        del self[name]

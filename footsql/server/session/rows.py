@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from footsql.database import Result
 from footsql.errors import Error
+from footsql.server import sqlstates
 from footsql.server.failures import ServerError, unsupported
 from footsql.server.values.charsets import UTF8, Charset
 from footsql.server.values.encoding import cells, conversion
@@ -46,7 +47,7 @@ class Rows:
         return self._messages is not None
 
     def use_formats(self, formats: Sequence[bool]) -> None:
-        binary = formats_for(self.columns, formats)
+        binary = formats_for(len(self.columns), formats)
         if self._messages and binary != self.binary:
             raise unsupported("A cursor cannot change between text and binary once it has been read.")
         self.binary = binary
@@ -60,19 +61,29 @@ class Rows:
         """Yield counts of rows and their messages, up to `limit` rows."""
         self._messages = self._messages or self._encode()
         while limit != 0:
-            if (rows := self._left_over or next(self._messages, None)) is None:
+            rows = self._left_over or next(self._messages, None)
+            if rows is None:
                 self._is_finished = True
                 return
             self._left_over = None
             if limit is not None:
-                rows, self._left_over = rows[:limit], rows[limit:]
+                self._left_over = rows[limit:]
+                rows = rows[:limit]
                 limit -= len(rows)
             yield len(rows), contents(rows)
 
+    def _converted(self) -> Result:
+        """The result, with DuckDB doing its part of the encoding."""
+        plain = []
+        converted = []
+        for number, (column, binary) in enumerate(zip(self.columns, self.binary), 1):
+            sql = f"#{number}"
+            plain.append(sql)
+            converted.append(conversion(sql, column.type, column.source, binary))
+        return self._result if converted == plain else self._result.select(converted)
+
     def _encode(self) -> Messages:
-        plain = [f"#{number}" for number in range(1, len(self.columns) + 1)]
-        ready = [conversion(sql, c.type, c.source, binary) for sql, c, binary in zip(plain, self.columns, self.binary)]
-        result = self._result if ready == plain else self._result.select(ready)
+        result = self._converted()
         pending: deque[Future[pa.BinaryArray]] = deque()
         for batch in _slices(result.batches(_BATCH_ROWS)):
             if pending or batch.nbytes > _SMALL_BYTES:
@@ -104,23 +115,30 @@ class Rows:
             self._messages.close()
 
 
-def formats_for(columns: Sequence[Column], formats: Sequence[bool]) -> list[bool]:
-    """Take a format for each column, one for them all, or none for text. Return whether each column is binary."""
-    if len(formats) not in (0, 1, len(columns)):
-        raise ServerError("08P01", "The columns and their formats differ in number.")
-    return list(formats) if len(formats) > 1 else [any(formats)] * len(columns)
+def formats_for(count: int, formats: Sequence[bool], noun: str = "columns") -> list[bool]:
+    """Take a format for each of `count` values, one for them all, or none for text. Return whether each is binary."""
+    if len(formats) == count:
+        return list(formats)
+    if len(formats) > 1:
+        raise ServerError(sqlstates.PROTOCOL_VIOLATION, f"The {noun} and their formats differ in number.")
+    is_binary = any(formats)
+    return [is_binary for _ in range(count)]
 
 
 def _slices(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Split batches of very wide rows, so that their encoded copies stay small."""
     for batch in batches:
-        step = max(1, batch.num_rows * _BATCH_BYTES // max(batch.get_total_buffer_size(), _BATCH_BYTES))
-        yield from (batch.slice(start, step) for start in range(0, batch.num_rows, step))
+        size = max(batch.get_total_buffer_size(), _BATCH_BYTES)
+        rows_a_slice = max(1, batch.num_rows * _BATCH_BYTES // size)
+        for start in range(0, batch.num_rows, rows_a_slice):
+            yield batch.slice(start, rows_a_slice)
 
 
 def _spooled(messages: Messages, check: Callable[[], None]) -> Messages:
+    """Take all of the messages now, into a temporary file, and give them again from there."""
     file = tempfile.SpooledTemporaryFile(_SPOOL_BYTES)  # noqa: SIM115 (the generator closes it)
-    schema, failure = pa.schema([("message", pa.binary())]), None
+    schema = pa.schema([("message", pa.binary())])
+    failure = None
     try:
         with pa.ipc.new_stream(file, schema) as writer:
             for rows in messages:
@@ -134,7 +152,8 @@ def _spooled(messages: Messages, check: Callable[[], None]) -> Messages:
     def replay() -> Messages:
         with file:
             file.seek(0)
-            yield from (batch.column(0) for batch in pa.ipc.open_stream(file))
+            for batch in pa.ipc.open_stream(file):
+                yield batch.column(0)
         if failure:
             raise failure
 
@@ -150,8 +169,11 @@ class Outcome:
     quota: int | None = None  # how many more rows a FETCH may take from its cursor
 
     def take(self, limit: int) -> Iterator[tuple[int, memoryview]]:
+        """As `Rows.take`, within the quota. A limit of 0 is none, as in the protocol."""
+        if self.rows is None:
+            return
         limits = [number for number in (limit or None, self.quota) if number is not None]
-        for count, data in self.rows.take(min(limits, default=None)) if self.rows else ():
+        for count, data in self.rows.take(min(limits, default=None)):
             if self.quota is not None:
                 self.quota -= count
             yield count, data

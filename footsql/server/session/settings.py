@@ -7,6 +7,7 @@ import re
 from typing import NamedTuple
 
 from footsql.errors import Forbidden
+from footsql.server import sqlstates
 from footsql.server.failures import ServerError
 from footsql.server.session import spellings
 from footsql.server.session.spellings import Reader
@@ -25,7 +26,9 @@ def _constant(value: str, also: str | None = None) -> _Setting:
     """A setting that accepts only its value, or a pattern for what that value also satisfies."""
 
     def read(text: str) -> str:
-        if text.lower() != value.lower() and not (also and re.fullmatch(also, text, re.IGNORECASE)):
+        is_same = text.lower() == value.lower()
+        is_satisfied = also and re.fullmatch(also, text, re.IGNORECASE)
+        if not (is_same or is_satisfied):
             raise ValueError(f"On this server it is always '{value}'.")
         return value
 
@@ -68,9 +71,19 @@ _SETTINGS = {
 }
 _DEFAULTS = {name: setting.default for name, setting in _SETTINGS.items()}
 _NAMES = {name.lower(): name for name in _SETTINGS}
+# The client is told of these whenever they change.
 _REPORTED = (
-    *("application_name", "client_encoding", "DateStyle", "default_transaction_read_only", "integer_datetimes"),
-    *("IntervalStyle", "is_superuser", "server_encoding", "server_version", "standard_conforming_strings", "TimeZone"),
+    "application_name",
+    "client_encoding",
+    "DateStyle",
+    "default_transaction_read_only",
+    "integer_datetimes",
+    "IntervalStyle",
+    "is_superuser",
+    "server_encoding",
+    "server_version",
+    "standard_conforming_strings",
+    "TimeZone",
 )
 
 
@@ -111,19 +124,26 @@ class Settings:
         if name.lower() not in _NAMES:
             raise Forbidden(f"'{name}' is not a setting that an account can change. SHOW ALL lists the settings.")
         name = _NAMES[name.lower()]
+        if value is None:
+            return name, self._initial[name]
         try:
-            return name, self._initial[name] if value is None else _SETTINGS[name].read(value)
+            return name, _SETTINGS[name].read(value)
         except ValueError as error:
-            raise ServerError("22023", f"{name} cannot be '{value}'. {error}") from None
+            raise ServerError(sqlstates.INVALID_PARAMETER_VALUE, f"{name} cannot be '{value}'. {error}") from None
 
     def set(self, name: str, value: str | None, local: bool = False) -> None:
         """Change a setting, until the transaction ends if `local`."""
         name, value = self.read(name, value)
         current, lasting = self.snapshot
-        self.snapshot = Snapshot(current | {name: value}, lasting if local else lasting | {name: value})
+        change = {name: value}
+        if not local:
+            lasting = lasting | change
+        self.snapshot = Snapshot(current | change, lasting)
 
     def reset(self) -> None:
-        self.snapshot = Snapshot(self._initial | {READ_ONLY: self.values[READ_ONLY]}, self._initial)
+        """RESET ALL, which leaves a read-only transaction read-only."""
+        current = self._initial | {READ_ONLY: self.values[READ_ONLY]}
+        self.snapshot = Snapshot(current, self._initial)
 
     def commit(self) -> None:
         lasting = self.snapshot.lasting
@@ -142,11 +162,16 @@ class Settings:
 
 def _read_options(options: str) -> list[tuple[str, str]]:
     """Read `-c name=value` and `--name=value`. Spaces part them, unless after a backslash; quotes are plain text."""
-    words = (re.sub(r"\\(.)", r"\1", word) for word in re.findall(r"(?:\\.|\S)+", options))
+    escaped = re.findall(r"(?:\\.|\S)+", options)
+    words = (re.sub(r"\\(.)", r"\1", word) for word in escaped)
     pairs = []
     for word in words:
         option = word + next(words, "") if word == "-c" else word
-        if not (found := re.fullmatch(r"-[-c]([^=]+)=(.*)", option, re.DOTALL)):
-            raise ServerError("42601", f"The connection's option '{option}' is not of the form -c name=value.")
-        pairs.append((found[1].replace("-", "_"), found[2]))
+        found = re.fullmatch(r"-[-c]([^=]+)=(.*)", option, re.DOTALL)
+        if not found:
+            raise ServerError(
+                sqlstates.SYNTAX_ERROR, f"The connection's option '{option}' is not of the form -c name=value."
+            )
+        name, value = found.groups()
+        pairs.append((name.replace("-", "_"), value))
     return pairs

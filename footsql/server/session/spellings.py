@@ -34,21 +34,25 @@ def message_level(text: str) -> str:
 
 
 def float_digits(text: str) -> str:
-    if not re.fullmatch(r"\s*[+-]?\d{1,9}\s*", text) or not -15 <= int(text) <= 3:
+    is_integer = re.fullmatch(r"\s*[+-]?\d{1,9}\s*", text)
+    if not is_integer or not -15 <= int(text) <= 3:
         raise ValueError("Use a whole number from -15 to 3.")
     return str(int(text))
 
 
 def milliseconds(text: str) -> int:
     if found := _DURATION.fullmatch(text.lower()):
-        count = float(found[1]) * _MILLISECONDS[found[2] or "ms"]
+        number, unit = found.groups()
+        count = float(number) * _MILLISECONDS[unit or "ms"]
         if count <= _MAX_MILLISECONDS:
             return round(count)
     raise ValueError("Use a time such as 500ms, 30s or 5min, of at most 24d.")
 
 
 def duration(text: str) -> str:
-    if (count := milliseconds(text)) == 0:
+    """SHOW gives a time in the largest unit that it is a whole number of."""
+    count = milliseconds(text)
+    if count == 0:
         return "0"
     unit = next(unit for unit, size in _MILLISECONDS.items() if count % size == 0)
     return f"{count // _MILLISECONDS[unit]}{unit}"

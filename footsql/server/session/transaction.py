@@ -5,14 +5,24 @@ has asked to. As in PostgreSQL, statements sent together outside BEGIN succeed o
 """
 
 from contextlib import suppress
+from enum import Enum
 from typing import NamedTuple
 
 import duckdb
 
 from footsql.engine import Engine
+from footsql.server import sqlstates
 from footsql.server.failures import ServerError, unsupported
 from footsql.server.limits import OPEN_OBJECTS
 from footsql.server.session.settings import READ_ONLY, Settings, Snapshot
+
+
+class Status(Enum):
+    """Each value is the byte that ReadyForQuery reports."""
+
+    IDLE = b"I"  # outside BEGIN
+    IN_BLOCK = b"T"
+    FAILED = b"E"  # after an error inside BEGIN
 
 
 class _Savepoint(NamedTuple):
@@ -26,9 +36,9 @@ class Transaction:
         self._engine = engine
         self._settings = settings
         self._may_write = may_write
-        self.status = "I"  # I outside BEGIN, T inside, E after an error inside
-        self._begun: str | None = None
-        self._writes = 0
+        self.status = Status.IDLE
+        self._begun: str | None = None  # the command that began DuckDB's transaction, if one is open
+        self._writes = 0  # the statements in it that changed something
         self._savepoints: list[_Savepoint] = []
 
     @property
@@ -37,27 +47,34 @@ class Transaction:
 
     def check_may_become_writable(self) -> None:
         if self.is_read_only and (self._begun or self._savepoints):
-            raise ServerError("25001", "transaction read-write mode must be set before any query or savepoint")
+            raise ServerError(
+                sqlstates.ACTIVE_SQL_TRANSACTION,
+                "transaction read-write mode must be set before any query or savepoint",
+            )
 
     def check(self) -> None:
-        if self.status == "E":
+        if self.status is Status.FAILED:
             raise ServerError(
-                "25P02", "current transaction is aborted, commands ignored until end of transaction block"
+                sqlstates.IN_FAILED_SQL_TRANSACTION,
+                "current transaction is aborted, commands ignored until end of transaction block",
             )
 
     def enter(self, writes: bool) -> None:
         """Get ready for a statement."""
         self.check()
-        wanted = "BEGIN" if writes or (self._may_write and self.status == "T") else "BEGIN READ ONLY"
+        may_write_later = self._may_write and self.status is Status.IN_BLOCK
+        wanted = "BEGIN" if writes or may_write_later else "BEGIN READ ONLY"
         if self._begun not in ("BEGIN", wanted):
             self._finish("COMMIT")
             self._engine.execute(wanted)
             self._begun = wanted
-        self._writes += writes
+        if writes:
+            self._writes += 1
 
     def end(self, commit: bool) -> None:
-        commit = commit and self.status != "E"
-        self.status, self._savepoints = "I", []
+        commit = commit and self.status is not Status.FAILED
+        self.status = Status.IDLE
+        self._savepoints = []
         if not commit:
             self._settings.roll_back()
         self._finish("COMMIT" if commit else "ROLLBACK")
@@ -65,25 +82,30 @@ class Transaction:
 
     def fail(self) -> None:
         """Note an error inside BEGIN. The settings go back at once, to the last savepoint."""
-        self.status = "E"
+        self.status = Status.FAILED
         self._settings.roll_back(self._savepoints[-1].settings if self._savepoints else None)
 
     def _finish(self, command: str) -> None:
-        if self._begun:
-            self._begun, self._writes = None, 0
-            try:
-                self._engine.execute(command)
-            except duckdb.Error:
-                with suppress(duckdb.Error):  # an interrupt can stop the command before it starts
-                    self._engine.execute("ROLLBACK")
-                if command == "COMMIT":
-                    raise
+        if not self._begun:
+            return
+        self._begun = None
+        self._writes = 0
+        try:
+            self._engine.execute(command)
+        except duckdb.Error:
+            with suppress(duckdb.Error):  # an interrupt can stop the command before it starts
+                self._engine.execute("ROLLBACK")
+            if command == "COMMIT":
+                raise
 
     def savepoint(self, name: str) -> None:
-        if self.status == "I":
-            raise ServerError("25P01", "SAVEPOINT can only be used in transaction blocks")
+        if self.status is Status.IDLE:
+            raise ServerError(sqlstates.NO_ACTIVE_SQL_TRANSACTION, "SAVEPOINT can only be used in transaction blocks")
         if len(self._savepoints) >= OPEN_OBJECTS:
-            raise ServerError("54000", f"A transaction holds at most {OPEN_OBJECTS:,} savepoints. Release some.")
+            raise ServerError(
+                sqlstates.PROGRAM_LIMIT_EXCEEDED,
+                f"A transaction holds at most {OPEN_OBJECTS:,} savepoints. Release some.",
+            )
         self._savepoints.append(_Savepoint(name, self._writes, self._settings.snapshot))
 
     def release(self, name: str) -> None:
@@ -94,14 +116,15 @@ class Transaction:
 
     def roll_back_to(self, name: str) -> None:
         """DuckDB has no savepoints, so this works where all of the changes are to be undone, or none."""
-        del self._savepoints[self._find(name) + 1 :]
-        earlier = self._savepoints[-1].writes
-        if earlier != self._writes or not self._is_alive():
-            if earlier:
+        index = self._find(name)
+        savepoint = self._savepoints[index]
+        del self._savepoints[index + 1 :]
+        if savepoint.writes != self._writes or not self._is_alive():
+            if savepoint.writes:
                 raise unsupported("Changes made before the savepoint cannot be kept. ROLLBACK and start again.")
             self._finish("ROLLBACK")
-        self._settings.roll_back(self._savepoints[-1].settings)
-        self.status = "T"
+        self._settings.roll_back(savepoint.settings)
+        self.status = Status.IN_BLOCK
 
     def _is_alive(self) -> bool:
         try:
@@ -114,4 +137,4 @@ class Transaction:
         for index in reversed(range(len(self._savepoints))):
             if self._savepoints[index].name == name:
                 return index
-        raise ServerError("3B001", f'savepoint "{name}" does not exist')
+        raise ServerError(sqlstates.INVALID_SAVEPOINT_SPECIFICATION, f'savepoint "{name}" does not exist')

@@ -26,7 +26,8 @@ def read_zone(text: str) -> Zone:
     if _HOURS.fullmatch(text):
         return _fixed(round(float(text) * 3600))
     if posix := _POSIX.fullmatch(text):
-        return Zone(text.upper(), _duckdb_name(-_seconds(posix)))
+        seconds_east = -_seconds(posix)
+        return Zone(text.upper(), _duckdb_name(seconds_east))
     if interval := _INTERVAL.fullmatch(text):
         return _fixed(_seconds(interval))
     raise ValueError("Use a name such as Europe/London, or a fixed offset.")
@@ -40,8 +41,11 @@ def _names() -> dict[str, str]:
 
 
 def _seconds(clock: re.Match[str]) -> int:
-    seconds = 3600 * int(clock["hours"]) + 60 * int(clock["minutes"] or 0) + int(clock["seconds"] or 0)
-    return -seconds if clock["sign"] == "-" else seconds
+    hours = int(clock["hours"])
+    minutes = int(clock["minutes"] or 0)
+    seconds = int(clock["seconds"] or 0)
+    total = 3600 * hours + 60 * minutes + seconds
+    return -total if clock["sign"] == "-" else total
 
 
 def _fixed(seconds_east: int) -> Zone:
@@ -57,9 +61,12 @@ def _duckdb_name(seconds_east: int) -> str:
     hours, rest = divmod(seconds_east, 3600)
     if rest == 0 and -12 <= hours <= 14:
         return f"Etc/GMT{-hours:+}"  # a name that Arrow and pandas know too
-    return f"GMT{'-' if seconds_east < 0 else '+'}{_clock(seconds_east).removesuffix(':00')}"
+    sign = "-" if seconds_east < 0 else "+"
+    clock = _clock(seconds_east).removesuffix(":00")
+    return f"GMT{sign}{clock}"
 
 
 def _clock(seconds: int) -> str:
     minutes, seconds = divmod(abs(seconds), 60)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours:02}:{minutes:02}:{seconds:02}"

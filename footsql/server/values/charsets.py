@@ -1,12 +1,14 @@
 """The encodings in which a client may send and receive text. Inside the server all text is UTF-8."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from footsql.server import sqlstates
 from footsql.server.failures import ServerError
 
 
@@ -22,7 +24,10 @@ class Charset(NamedTuple):
             if self.name in _SINGLE_BYTE:
                 raise _no_equivalent(culprit, self.name, "UTF8") from None
             name = "UTF8" if self.codec == UTF8.codec else self.name
-            raise ServerError("22021", f'invalid byte sequence for encoding "{name}": {_in_hex(culprit)}') from None
+            raise ServerError(
+                sqlstates.CHARACTER_NOT_IN_REPERTOIRE,
+                f'invalid byte sequence for encoding "{name}": {_in_hex(culprit)}',
+            ) from None
 
     def encode(self, text: str) -> bytes:
         if not self._holds(text):
@@ -44,8 +49,14 @@ class Charset(NamedTuple):
         strings = values.view(pa.string())
         if pc.all(pc.string_is_ascii(strings), min_count=0).as_py():
             return values
-        distinct = strings.dictionary_encode()
-        return pa.array(map(self.encode, distinct.dictionary.to_pylist()), pa.binary()).take(distinct.indices)
+        return each_distinct(self.encode, strings)
+
+
+def each_distinct(encode: Callable[[str], bytes], strings: pa.Array) -> pa.BinaryArray:
+    """Encode an array's strings, with one call for each distinct one."""
+    distinct = strings.dictionary_encode()
+    encoded = map(encode, distinct.dictionary.to_pylist())
+    return pa.array(encoded, pa.binary()).take(distinct.indices)
 
 
 UTF8 = Charset("UTF8", "utf-8")
@@ -70,8 +81,9 @@ _MULTI_BYTE = {
     "UHC": "cp949",
 }
 _CODECS = _SINGLE_BYTE | _MULTI_BYTE
+_LATIN_PARTS = (1, 2, 3, 4, 9, 10, 13, 14, 15, 16)  # the parts of ISO 8859 that are LATIN1 to LATIN10
 _ALIASES = {
-    **{f"iso8859{part}": f"LATIN{number}" for number, part in enumerate((1, 2, 3, 4, 9, 10, 13, 14, 15, 16), 1)},
+    **{f"iso8859{part}": f"LATIN{number}" for number, part in enumerate(_LATIN_PARTS, 1)},
     **dict.fromkeys(("abc", "tcvn", "tcvn5712", "vscii"), "WIN1258"),
     **dict.fromkeys(("mskanji", "shiftjis", "win932"), "SJIS"),
     "alt": "WIN866",
@@ -90,13 +102,16 @@ def find_charset(spelling: str) -> Charset:
     """As in PostgreSQL, only a name's letters and digits count."""
     key = re.sub("[^a-z0-9]", "", spelling.lower()).replace("windows", "win")
     if key not in _NAMES:
-        raise ServerError("22023", f"'{spelling}' is not an encoding that this server has. Use UTF8.")
-    return Charset(_NAMES[key], _CODECS[_NAMES[key]])
+        raise ServerError(
+            sqlstates.INVALID_PARAMETER_VALUE, f"'{spelling}' is not an encoding that this server has. Use UTF8."
+        )
+    name = _NAMES[key]
+    return Charset(name, _CODECS[name])
 
 
 def _no_equivalent(data: bytes, source: str, target: str) -> ServerError:
     character = f'character with byte sequence {_in_hex(data)} in encoding "{source}"'
-    return ServerError("22P05", f'{character} has no equivalent in encoding "{target}"')
+    return ServerError(sqlstates.UNTRANSLATABLE_CHARACTER, f'{character} has no equivalent in encoding "{target}"')
 
 
 def _in_hex(data: bytes) -> str:

@@ -5,9 +5,9 @@ import struct
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
-from typing import Any
 from uuid import UUID
 
+from footsql.server import sqlstates
 from footsql.server.failures import ServerError, unsupported
 from footsql.server.values import numeric
 from footsql.server.values.charsets import Charset
@@ -16,31 +16,40 @@ from footsql.server.values.types import PgType
 _EPOCH = datetime(2000, 1, 1)
 _BOOLEANS = dict.fromkeys(("t", "true", "y", "yes", "on", "1"), True)
 _BOOLEANS |= dict.fromkeys(("f", "false", "n", "no", "off", "0"), False)
+# An array's item, in quotes or bare, with the comma after it.
 _ITEM = re.compile(r'\s*(?:"((?:[^"\\]|\\.)*)"\s*|([^,"{}]+))(?:,|$)', re.DOTALL)
 
 
-def decode(data: bytes | None, kind: PgType, binary: bool, charset: Charset) -> Any:
+def decode(data: bytes | None, kind: PgType, binary: bool, charset: Charset) -> object:
     if data is None:
         return None
     try:
-        return _from_binary(data, kind, charset) if binary else _from_text(charset.decode(data), kind)
+        if binary:
+            return _from_binary(data, kind, charset)
+        return _from_text(charset.decode(data), kind)
     except (ValueError, LookupError, ArithmeticError, struct.error):
-        shown = "The binary value" if binary else repr(data[:80].decode(charset.codec, errors="replace"))
-        raise ServerError("22P03" if binary else "22P02", f"{shown} is not a valid {kind.title}.") from None
+        if binary:
+            raise ServerError(
+                sqlstates.INVALID_BINARY_REPRESENTATION, f"The binary value is not a valid {kind.title}."
+            ) from None
+        start = data[:80].decode(charset.codec, errors="replace")
+        raise ServerError(sqlstates.INVALID_TEXT_REPRESENTATION, f"{start!r} is not a valid {kind.title}.") from None
 
 
-def _from_text(text: str, kind: PgType) -> Any:
+def _from_text(text: str, kind: PgType) -> object:
     if kind.element:
         return [None if item is None else _from_text(item, kind.element) for item in items(text)]
-    return _TEXT.get(kind.name, str)(text)
+    read = _TEXT.get(kind.name, str)
+    return read(text)
 
 
-def _from_binary(data: bytes, kind: PgType, charset: Charset) -> Any:
+def _from_binary(data: bytes, kind: PgType, charset: Charset) -> object:
     if kind.element:
         return _binary_array(data, kind.element, charset)
     if kind.name == "jsonb":
         return charset.decode(data[1:])  # after the number of its format
-    return _BINARY.get(kind.name, charset.decode)(data)
+    read = _BINARY.get(kind.name, charset.decode)
+    return read(data)
 
 
 def items(text: str) -> list[str | None]:
@@ -48,27 +57,52 @@ def items(text: str) -> list[str | None]:
     text = text.strip()
     if not (text.startswith("{") and text.endswith("}")):
         raise ValueError(text)
-    body, at, found = text[1:-1].strip(), 0, list[str | None]()
+    body = text[1:-1].strip()
+    found = []
+    at = 0
     while at < len(body):
-        if not (item := _ITEM.match(body, at)):
+        item = _ITEM.match(body, at)
+        if not item:
             raise ValueError(text)
+        found.append(_item_value(item))
         at = item.end()
-        value = re.sub(r"\\(.)", r"\1", item[2].strip() if item[1] is None else item[1], flags=re.DOTALL)
-        found.append(None if item[1] is None and value.upper() == "NULL" else value)
     return found
 
 
-def _binary_array(data: bytes, element: PgType, charset: Charset) -> list[Any]:
-    dimensions = struct.unpack_from(">i", data)[0]
+def _item_value(item: re.Match[str]) -> str | None:
+    quoted, bare = item.groups()
+    if quoted is not None:
+        return _unescaped(quoted)
+    value = _unescaped(bare.strip())
+    return None if value.upper() == "NULL" else value
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\(.)", r"\1", text, flags=re.DOTALL)
+
+
+def _binary_array(data: bytes, element: PgType, charset: Charset) -> list[object]:
+    """Five 32-bit numbers come first: the dimensions, flags, the items' type, their count and their first index."""
+    dimensions = _int32(data, 0)
     if dimensions > 1:
         raise unsupported("An array parameter has one dimension. Pass nested lists as JSON.")
-    found, at = [], 20
-    for _ in range(struct.unpack_from(">i", data, 12)[0] if dimensions else 0):
-        size = struct.unpack_from(">i", data, at)[0]
-        item = None if size < 0 else struct.unpack_from(f"{size}s", data, at + 4)[0]
-        found.append(decode(item, element, True, charset))
-        at += 4 + max(size, 0)
+    count = _int32(data, 12) if dimensions else 0
+    found: list[object] = []
+    at = 20
+    for _ in range(count):
+        size = _int32(data, at)
+        at += 4
+        if size < 0:
+            found.append(None)
+            continue
+        [item] = struct.unpack_from(f"{size}s", data, at)
+        found.append(decode(item, element, binary=True, charset=charset))
+        at += size
     return found
+
+
+def _int32(data: bytes, at: int) -> int:
+    return int(struct.unpack_from(">i", data, at)[0])
 
 
 def _without_zone(text: str) -> str:
@@ -79,30 +113,59 @@ def _without_zone(text: str) -> str:
 def _bytea(text: str) -> bytes:
     if text.startswith("\\x"):
         return bytes.fromhex(text[2:])
-    return re.sub(rb"\\(\\|[0-7]{3})", lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 8)]), text.encode())
+    return re.sub(rb"\\(\\|[0-7]{3})", _escaped_byte, text.encode())
 
 
-def _number(layout: str) -> Callable[[bytes], Any]:
+def _escaped_byte(escape: re.Match[bytes]) -> bytes:
+    """After a backslash comes another, or a byte's value in octal."""
+    code = escape[1]
+    return code if code == b"\\" else bytes([int(code, 8)])
+
+
+def _number(layout: str) -> Callable[[bytes], object]:
     return lambda data: struct.unpack(layout, data)[0]
 
 
-def _moment(layout: str, convert: Callable[[int], date]) -> Callable[[bytes], Any]:
-    def read(data: bytes) -> Any:
-        count, limit = struct.unpack(layout, data)[0], 1 << (8 * len(data) - 1)
-        return {limit - 1: "infinity", -limit: "-infinity"}.get(count) or str(convert(count))
+def _moment(layout: str, convert: Callable[[int], date]) -> Callable[[bytes], object]:
+    """A reader of a count from the year 2000, in which the largest and the smallest stand for the infinities."""
+
+    def read(data: bytes) -> str:
+        [count] = struct.unpack(layout, data)
+        limit = 1 << (8 * len(data) - 1)
+        if count == limit - 1:
+            return "infinity"
+        if count == -limit:
+            return "-infinity"
+        return str(convert(count))
 
     return read
 
 
-_TEXT: dict[str, Callable[[str], Any]] = {
-    **dict.fromkeys(("int2", "int4", "int8", "oid"), int),
-    **dict.fromkeys(("float4", "float8"), float),
-    **dict.fromkeys(("date", "time", "timestamp"), _without_zone),
+def _time(data: bytes) -> str:
+    [microseconds] = struct.unpack(">q", data)
+    return str(timedelta(microseconds=microseconds))
+
+
+def _interval(data: bytes) -> str:
+    microseconds, days, months = struct.unpack(">qii", data)
+    return f"{microseconds} microseconds {days} days {months} months"
+
+
+_TEXT: dict[str, Callable[[str], object]] = {
+    "int2": int,
+    "int4": int,
+    "int8": int,
+    "oid": int,
+    "float4": float,
+    "float8": float,
+    "date": _without_zone,
+    "time": _without_zone,
+    "timestamp": _without_zone,
     "bool": lambda text: _BOOLEANS[text.strip().lower()],
     "bytea": _bytea,
     "numeric": Decimal,
 }
-_BINARY: dict[str, Callable[[bytes], Any]] = {
+_BINARY: dict[str, Callable[[bytes], object]] = {
     "bool": _number("?"),
     "int2": _number(">h"),
     "int4": _number(">i"),
@@ -114,8 +177,8 @@ _BINARY: dict[str, Callable[[bytes], Any]] = {
     "bytea": bytes,
     "uuid": lambda data: str(UUID(bytes=data)),
     "date": _moment(">i", lambda days: _EPOCH.date() + timedelta(days)),
-    "time": lambda data: str(timedelta(microseconds=struct.unpack(">q", data)[0])),
+    "time": _time,
     "timestamp": _moment(">q", lambda count: _EPOCH + timedelta(microseconds=count)),
     "timestamptz": _moment(">q", lambda count: _EPOCH.replace(tzinfo=UTC) + timedelta(microseconds=count)),
-    "interval": lambda data: "{} microseconds {} days {} months".format(*struct.unpack(">qii", data)),
+    "interval": _interval,
 }

@@ -11,9 +11,10 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from footsql.server.values import numeric
-from footsql.server.values.charsets import UTF8, Charset
+from footsql.server.values.charsets import UTF8, Charset, each_distinct
 from footsql.server.values.types import VECTOR, PgType, element_of
 
 # PostgreSQL counts from the year 2000.
@@ -23,6 +24,7 @@ _MICROSECONDS = (
     "CASE WHEN isfinite({0}) THEN epoch_us({0}) - 946684800000000 "
     "WHEN {0} > '2000-01-01' THEN 9223372036854775807 WHEN {0} IS NOT NULL THEN -9223372036854775808 END::BIGINT"
 )
+# The SQL that readies a value, which is {0}. Any other type is cast to text.
 _AS_BINARY = {
     "time": "epoch_us({0}::TIME)",
     "timestamp": _MICROSECONDS.format("{0}::TIMESTAMP"),
@@ -37,10 +39,12 @@ _AS_TEXT = {
     "interval": "replace({0}::VARCHAR, 'month', 'mon')",
     "bytea": r"'\x' || lower(hex({0}))",
 }
+# NumPy's layouts of the binary values that have a fixed width.
 _NUMBERS = {"bool": "u1", "int2": ">i2", "int4": ">i4", "int8": ">i8", "oid": ">u4", "float4": ">f4", "float8": ">f8"}
 _FIXED = _NUMBERS | {"time": ">i8", "timestamp": ">i8", "timestamptz": ">i8"}
-_SAMPLE = 1024
+_SAMPLE = 1024  # the values that are looked at to tell whether a column repeats
 _ARROW_INTERVAL = np.dtype([("months", "i4"), ("days", "i4"), ("nanoseconds", "i8")])
+_NULL_LENGTH = (-1).to_bytes(4, signed=True)
 _NEEDS_QUOTES = re.compile(rb'[\s{},"\\]|^$|^null$', re.IGNORECASE)
 
 
@@ -49,12 +53,14 @@ def conversion(sql: str, kind: PgType, source: str, binary: bool) -> str:
     if kind is VECTOR and not binary:
         return f"array_to_string({sql}, ' ')"
     if kind.element:
-        return f"list_transform({sql}, lambda item: {conversion('item', kind.element, element_of(source), binary)})"
+        item = conversion("item", kind.element, element_of(source), binary)
+        return f"list_transform({sql}, lambda item: {item})"
     if kind.name in _NUMBERS or source in ("VARCHAR", "JSON", "DATE"):
         return sql
     if kind.name == "json":
         return f"CASE WHEN {sql} IS NOT NULL THEN {sql}::JSON END"
-    return (_AS_BINARY if binary else _AS_TEXT).get(kind.name, "{0}::VARCHAR").format(sql)
+    templates = _AS_BINARY if binary else _AS_TEXT
+    return templates.get(kind.name, "{0}::VARCHAR").format(sql)
 
 
 def cells(values: pa.Array, kind: PgType, binary: bool, charset: Charset) -> pa.BinaryArray:
@@ -68,27 +74,43 @@ def cells(values: pa.Array, kind: PgType, binary: bool, charset: Charset) -> pa.
     if not binary:
         return charset.convert(_text(values).view(pa.binary()))
     if kind.name in _FIXED:
-        filled = values.cast(pa.uint8()) if kind.name == "bool" else values
-        return _packed(
-            (filled.fill_null(0) if values.null_count else filled).to_numpy().astype(_FIXED[kind.name]), values
-        )
+        return _fixed_width(values, kind)
     if kind.name == "interval":
-        parts = np.frombuffer(values.buffers()[1], _ARROW_INTERVAL, len(values), values.offset * 16)
-        fields = [parts["nanoseconds"] // 1000, parts["days"], parts["months"]]
-        return _packed(np.rec.fromarrays(fields, formats=">i8,>i4,>i4"), values)
+        return _intervals(values)
     if kind.name == "numeric":
-        distinct = values.dictionary_encode()
-        return pa.array(map(numeric.pack, distinct.dictionary.to_pylist()), pa.binary()).take(distinct.indices)
+        return each_distinct(numeric.pack, values)
     data = values.cast(pa.binary())
     return data if kind.name in ("bytea", "uuid") else charset.convert(data)
 
 
+def _fixed_width(values: pa.Array, kind: PgType) -> pa.BinaryArray:
+    numbers = values.cast(pa.uint8()) if kind.name == "bool" else values
+    if values.null_count:
+        numbers = numbers.fill_null(0)
+    items = numbers.to_numpy().astype(_FIXED[kind.name])
+    return _packed(items, values)
+
+
+def _intervals(values: pa.Array) -> pa.BinaryArray:
+    start = values.offset * _ARROW_INTERVAL.itemsize
+    parts = np.frombuffer(values.buffers()[1], _ARROW_INTERVAL, len(values), start)
+    microseconds = parts["nanoseconds"] // 1000
+    fields = [microseconds, parts["days"], parts["months"]]
+    return _packed(np.rec.fromarrays(fields, formats=">i8,>i4,>i4"), values)
+
+
 def _arrays(values: pa.ListArray, element: PgType, binary: bool, charset: Charset) -> pa.BinaryArray:
     """Text is converted after quoting, as in some encodings half a character looks like a backslash."""
-    items = iter(cells(values.flatten(), element, binary, charset if binary else UTF8).to_pylist())
-    lists = (None if size is None else list(islice(items, size)) for size in values.value_lengths().to_pylist())
+    item_cells = cells(values.flatten(), element, binary, charset if binary else UTF8)
+    items = iter(item_cells.to_pylist())
     write = _binary_array if binary else _text_array
-    arrays = pa.array([None if row is None else write(row, element) for row in lists], pa.binary())
+    rows: list[bytes | None] = []
+    for size in values.value_lengths().to_pylist():
+        if size is None:
+            rows.append(None)
+        else:
+            rows.append(write(list(islice(items, size)), element))
+    arrays = pa.array(rows, pa.binary())
     return arrays if binary else charset.convert(arrays)
 
 
@@ -99,7 +121,8 @@ def _text(values: pa.Array) -> pa.Array:
         return values if values.type == pa.string() else values.cast(pa.string())
     text = _strings(values)
     if b"n" in text.buffers()[2].to_pybytes():  # inf or nan
-        return pc.replace_substring(pc.replace_substring(text, "inf", "Infinity"), "nan", "NaN")
+        text = pc.replace_substring(text, "inf", "Infinity")
+        text = pc.replace_substring(text, "nan", "NaN")
     return text
 
 
@@ -109,7 +132,8 @@ def _strings(values: pa.Array) -> pa.Array:
         bits = values.view(pa.int64() if values.type.bit_width == 64 else pa.int32())
         if len(bits[:_SAMPLE].unique()) < _SAMPLE // 2:
             coded = bits.dictionary_encode()
-            return coded.dictionary.view(values.type).cast(pa.string()).take(coded.indices)
+            distinct = coded.dictionary.view(values.type)
+            return distinct.cast(pa.string()).take(coded.indices)
     return values.cast(pa.string())
 
 
@@ -117,29 +141,44 @@ def _dates(values: pa.Array, binary: bool) -> pa.BinaryArray:
     days = np.frombuffer(values.buffers()[1], np.int32, len(values), 4 * values.offset)
     is_finite = np.abs(days) != _INFINITE_DAYS
     if binary:
-        return _packed(np.where(is_finite, days - _DAYS_TO_2000, days - (days < 0)).astype(">i4"), values)
+        since_2000 = days - _DAYS_TO_2000
+        if not is_finite.all():
+            since_2000[days == _INFINITE_DAYS] = _INFINITE_DAYS
+            since_2000[days == -_INFINITE_DAYS] = -_INFINITE_DAYS - 1  # PostgreSQL's is one lower than DuckDB's
+        return _packed(since_2000.astype(">i4"), values)
     text = _strings(values)
     if not is_finite.all():
         is_finite |= values.is_null().to_numpy(zero_copy_only=False)
-        text = pc.if_else(is_finite, text, pc.if_else(days > 0, "infinity", "-infinity"))
+        infinities = pc.if_else(days > 0, "infinity", "-infinity")
+        text = pc.if_else(is_finite, text, infinities)
     return text.view(pa.binary())
 
 
-def _packed(items: np.ndarray, original: pa.Array) -> pa.BinaryArray:
+def _packed(items: NDArray[np.generic], original: pa.Array) -> pa.BinaryArray:
+    """Make each item's bytes a value, which is NULL where the original is."""
     validity = original.is_valid().buffers()[1] if original.null_count else None
     offsets = np.arange(len(items) + 1, dtype=np.int32) * items.itemsize
-    return pa.Array.from_buffers(pa.binary(), len(items), [validity, pa.py_buffer(offsets), pa.py_buffer(items)])
+    buffers = [validity, pa.py_buffer(offsets), pa.py_buffer(items)]
+    return pa.Array.from_buffers(pa.binary(), len(items), buffers)
 
 
 def _text_array(items: list[bytes | None], element: PgType) -> bytes:
-    def quoted(item: bytes) -> bytes:
-        return b'"' + item.replace(b"\\", b"\\\\").replace(b'"', b'\\"') + b'"' if _NEEDS_QUOTES.search(item) else item
+    return b"{" + b",".join(map(_text_item, items)) + b"}"
 
-    return b"{" + b",".join(b"NULL" if item is None else quoted(item) for item in items) + b"}"
+
+def _text_item(item: bytes | None) -> bytes:
+    if item is None:
+        return b"NULL"
+    if not _NEEDS_QUOTES.search(item):
+        return item
+    escaped = item.replace(b"\\", b"\\\\").replace(b'"', b'\\"')
+    return b'"' + escaped + b'"'
 
 
 def _binary_array(items: list[bytes | None], element: PgType) -> bytes:
+    """The header has the dimensions, whether there is a NULL, the items' type, their count and their first index."""
     if not items:
         return struct.pack(">iiI", 0, 0, element.oid)
     header = struct.pack(">iiIii", 1, None in items, element.oid, len(items), 1)
-    return header + b"".join(b"\xff" * 4 if item is None else len(item).to_bytes(4) + item for item in items)
+    body = [_NULL_LENGTH if item is None else len(item).to_bytes(4) + item for item in items]
+    return header + b"".join(body)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from footsql.server import sqlstates
 from footsql.server.failures import ServerError
 
 
@@ -12,19 +13,30 @@ class PgType(NamedTuple):
     name: str
     oid: int
     array_oid: int
-    size: int
-    category: str
+    size: int  # in bytes, or -1 if it varies
+    category: str  # pg_type's typcategory, such as N for numbers and S for strings
     title: str  # as SQL spells it
     duckdb: str | None  # what a parameter is cast to; None where the value is better left to speak for itself
     element: "PgType | None" = None
 
     @property
     def array(self) -> "PgType":
-        return PgType(f"_{self.name}", self.array_oid, 0, -1, "A", f"{self.title}[]", _list_of(self), self)
+        return PgType(
+            name=f"_{self.name}",
+            oid=self.array_oid,
+            array_oid=0,
+            size=-1,
+            category="A",
+            title=f"{self.title}[]",
+            duckdb=_list_of(self),
+            element=self,
+        )
 
 
 def _list_of(element: PgType) -> str | None:
-    return f"{element.duckdb}[]" if element.duckdb else "VARCHAR[]" if element.category == "S" else None
+    if element.duckdb:
+        return f"{element.duckdb}[]"
+    return "VARCHAR[]" if element.category == "S" else None
 
 
 _SCALARS = [
@@ -57,27 +69,24 @@ TEXT = BY_NAME["text"]
 
 # Any other type travels as text. A list of lists, or of one of the nested types, travels as JSON.
 NESTED = ("STRUCT", "TUPLE", "MAP", "UNION", "VARIANT")
-FROM_DUCKDB = {
-    duckdb: BY_NAME[name]
-    for name, group in {
-        "bool": ["BOOLEAN"],
-        "bytea": ["BLOB"],
-        "int2": ["TINYINT", "UTINYINT", "SMALLINT"],
-        "int4": ["USMALLINT", "INTEGER"],
-        "int8": ["UINTEGER", "BIGINT"],
-        "numeric": ["UBIGINT", "HUGEINT", "UHUGEINT", "BIGNUM", "DECIMAL"],
-        "float4": ["FLOAT"],
-        "float8": ["DOUBLE"],
-        "json": ["JSON", *NESTED],
-        "date": ["DATE"],
-        "time": ["TIME", "TIME_NS"],
-        "timestamp": ["TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS"],
-        "timestamptz": ["TIMESTAMP WITH TIME ZONE"],
-        "interval": ["INTERVAL"],
-        "uuid": ["UUID"],
-    }.items()
-    for duckdb in group
+_DUCKDB_TYPES = {
+    "bool": ["BOOLEAN"],
+    "bytea": ["BLOB"],
+    "int2": ["TINYINT", "UTINYINT", "SMALLINT"],
+    "int4": ["USMALLINT", "INTEGER"],
+    "int8": ["UINTEGER", "BIGINT"],
+    "numeric": ["UBIGINT", "HUGEINT", "UHUGEINT", "BIGNUM", "DECIMAL"],
+    "float4": ["FLOAT"],
+    "float8": ["DOUBLE"],
+    "json": ["JSON", *NESTED],
+    "date": ["DATE"],
+    "time": ["TIME", "TIME_NS"],
+    "timestamp": ["TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS"],
+    "timestamptz": ["TIMESTAMP WITH TIME ZONE"],
+    "interval": ["INTERVAL"],
+    "uuid": ["UUID"],
 }
+FROM_DUCKDB = {duckdb: BY_NAME[name] for name, group in _DUCKDB_TYPES.items() for duckdb in group}
 # pg_index writes these lists as `1 2`, and drivers read them so.
 VECTOR = BY_NAME["_int2"]._replace(name="int2vector", oid=22)
 _VECTOR_COLUMNS = ("indkey", "indoption")
@@ -94,18 +103,21 @@ class Column(NamedTuple):
     def modifier(self) -> int:
         """A decimal's precision and scale, packed as PostgreSQL does."""
         digits = re.fullmatch(r"DECIMAL\((\d+),(\d+)\)", self.source)
-        return (int(digits[1]) << 16 | int(digits[2])) + 4 if digits else -1
+        if not digits:
+            return -1
+        precision, scale = map(int, digits.groups())
+        return (precision << 16 | scale) + 4
 
 
 def columns_of(names: Sequence[str], types: Sequence[object], in_catalogue: bool) -> list[Column]:
     if len(names) > _MAX_COLUMNS:
-        raise ServerError("54011", f"A result has at most {_MAX_COLUMNS:,} columns. Select fewer.")
-    return [
-        Column(name, VECTOR, source)
-        if in_catalogue and name in _VECTOR_COLUMNS and source == "SMALLINT[]"
-        else Column(name, pg_type(source, in_catalogue), source)
-        for name, source in zip(names, map(str, types))
-    ]
+        raise ServerError(sqlstates.TOO_MANY_COLUMNS, f"A result has at most {_MAX_COLUMNS:,} columns. Select fewer.")
+    columns = []
+    for name, source in zip(names, map(str, types)):
+        is_vector = in_catalogue and name in _VECTOR_COLUMNS and source == "SMALLINT[]"
+        kind = VECTOR if is_vector else pg_type(source, in_catalogue)
+        columns.append(Column(name, kind, source))
+    return columns
 
 
 def element_of(source: str) -> str:
@@ -119,5 +131,6 @@ def pg_type(source: str, in_catalogue: bool = False) -> PgType:
     base = element.split("(")[0]
     if _LIST.search(element) or base in NESTED:
         return BY_NAME["json"]
-    scalar = BY_NAME["oid"] if in_catalogue and base == "UINTEGER" else FROM_DUCKDB.get(base, TEXT)
+    is_oid = in_catalogue and base == "UINTEGER"
+    scalar = BY_NAME["oid"] if is_oid else FROM_DUCKDB.get(base, TEXT)
     return scalar if element == source else scalar.array
