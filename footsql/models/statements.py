@@ -18,6 +18,7 @@ from footsql.sql.quoting import literal
 from footsql.sql.statements import CreateModel, DescribeModel, DropModel, ModelStatement, RefreshModel
 
 MAX_NAME_LENGTH = 200
+_Rows = tuple[str | None, ...]  # all that settles whether a model's rows have changed
 
 
 def carry_out(engine: Engine, statement: ModelStatement) -> str | None:
@@ -93,7 +94,7 @@ def _describe(engine: Engine, model: Model) -> str:
 
 
 def _staleness_by_model(engine: Engine) -> dict[str, Staleness | None]:
-    by_rows: dict[tuple[str | None, ...], Staleness | None] = {}  # models often share their rows
+    by_rows: dict[_Rows, Staleness | None] = {}  # models often share their rows
     found = {}
     for name in model_names(engine):
         model = load_model(engine, name)

@@ -9,7 +9,7 @@ from footsql.errors import ModelError, suggest
 from footsql.sql.brackets import closing
 from footsql.sql.calls import Argument, Call
 from footsql.sql.quoting import literal
-from footsql.sql.tokens import tokenize
+from footsql.sql.tokens import Token, tokenize
 
 _CONSTANT_WORDS = ("TRUE", "FALSE", "NULL", "CURRENT_DATE")
 _QUERY_WORDS = ("SELECT", "FROM", "WITH", "VALUES")
@@ -41,12 +41,18 @@ def source(engine: Engine, argument: Argument, call: Call) -> Source:
     tokens = tokenize(argument.sql)
     if tokens[0].word in _QUERY_WORDS:
         raise ModelError(f"Put the query in brackets: {call.name}(..., (SELECT ...)).", about=call.name)
-    is_bracketed = tokens[0].text == "(" and closing(tokens, 0) == len(tokens) - 1
-    is_bracketed_name = is_bracketed and len(tokens) <= 3  # DuckDB does not take `FROM (shots)`
-    query = f"FROM {tokens[1].text}" if is_bracketed_name else f"FROM {argument.sql}\n"
+    query = f"FROM {argument.sql}\n"
+    if _is_name_in_brackets(tokens):  # DuckDB does not take `FROM (shots)`
+        query = f"FROM {tokens[1].text}"
     for scope in reversed(call.scopes):
         query = f"{scope}\nFROM ({query})"
     return engine.source(query)
+
+
+def _is_name_in_brackets(tokens: list[Token]) -> bool:
+    if len(tokens) > 3 or tokens[0].text != "(":
+        return False
+    return closing(tokens, 0) == len(tokens) - 1
 
 
 def variadic_name(wanted: Mapping[str, Parameter]) -> str | None:

@@ -64,7 +64,10 @@ class Encoder:
         distinct = encoded.dictionary.to_pylist()
         codes = self.codes
         count_before = len(codes)
-        distinct_codes = [MISSING if value is None else codes.setdefault(value, len(codes)) for value in distinct]
+        distinct_codes = []
+        for value in distinct:
+            code = MISSING if value is None else codes.setdefault(value, len(codes))
+            distinct_codes.append(code)
 
         new_codes = len(codes) - count_before
         label_size = encoded.dictionary.nbytes // max(1, len(distinct))

@@ -3,7 +3,7 @@
 The query is read once, so that every pass of the solver sees the same rows.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -12,7 +12,8 @@ import pyarrow as pa
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, counted
 from footsql.formula.variables import Variable
-from footsql.models.design.levels import MISSING, Encoder, to_numpy
+from footsql.models.design.complete_cases import CompleteCases, Minima
+from footsql.models.design.levels import Encoder, to_numpy
 from footsql.models.design.spec import Spec
 from footsql.models.design.spool import Chunk, Spool
 from footsql.stats.arrays import Bools, Floats, Ints
@@ -23,6 +24,9 @@ _BATCH_VALUES = 2**23  # so a batch of many columns has fewer rows
 GROUP = "group"  # in a chunk, each row's group code
 POSITION = "position"  # in a chunk, each row's number in the query
 LARGEST = 1e150  # its square is still a number
+
+Range = tuple[float, float]  # the lowest value and the highest
+_EMPTY_RANGE: Range = (np.inf, -np.inf)
 
 
 def key(variable: Variable) -> str:
@@ -42,7 +46,7 @@ class ModelFrame:
         self.spool = Spool()
         self.read = 0  # rows, before any are left out
         self.rows = 0  # those that were kept
-        self.ranges: dict[str, tuple[float, float]] = defaultdict(lambda: (np.inf, -np.inf))
+        self.ranges: dict[str, Range] = defaultdict(lambda: _EMPTY_RANGE)
         self.numbers = _number_keys(spec)
         self.encoders = _encoders(spec)
         # R works out poly() and ns() before it leaves rows out, so their values and groups are kept from before.
@@ -52,7 +56,8 @@ class ModelFrame:
                 self.basis_values[key(variable)] = []
         self._group_codes: list[Ints] = []
         self._needed = _needed_labels(spec)
-        self._dropped_by_reason: Counter[str] = Counter()
+        weights = key(spec.weights) if spec.weights else None
+        self._complete_cases = CompleteCases(self._needed, weights)
         self._numbered = numbered
         self._hash_sum = 0
         self._claim = Claim()
@@ -93,8 +98,7 @@ class ModelFrame:
         if self.rows == self.read:
             return None
         dropped = counted(self.read - self.rows, "row")
-        reasons = [f"{reason} in {count:,}" for reason, count in self._dropped_by_reason.items() if count]
-        return f"Dropped {dropped} of {self.read:,}: {'; '.join(reasons)}."
+        return f"Dropped {dropped} of {self.read:,}: {self._complete_cases.reasons()}."
 
     def add(self, batch: pa.RecordBatch) -> None:
         """Take in more rows. The batch's columns are the `numbers`, then the `encoders`' values, then the row hash."""
@@ -109,7 +113,7 @@ class ModelFrame:
 
         # One pass finds both a column's gaps and the low end of its range, as the minimum is NaN if any value is.
         minima = {name: values.min() for name, values in chunk.items()}
-        is_usable = self._usable_rows(chunk, minima)
+        is_usable = self._complete_cases.find(chunk, minima)
         if is_usable is not None:
             chunk = {name: values[is_usable] for name, values in chunk.items()}
             length = int(is_usable.sum())
@@ -135,33 +139,7 @@ class ModelFrame:
         for name, kept in self.basis_values.items():
             kept.append(chunk[name])
 
-    def _usable_rows(self, chunk: Chunk, minima: dict[str, float]) -> Bools | None:
-        """Which rows can be used, or None if all can. A row counts under its first reason, so the counts add up."""
-        is_usable = None
-        for reason, is_gap in self._gaps(chunk, minima).items():
-            if is_usable is None:
-                is_usable = np.ones(len(is_gap), bool)
-            self._dropped_by_reason[reason] += int(np.count_nonzero(is_gap & is_usable))
-            is_usable &= ~is_gap
-        return is_usable
-
-    def _gaps(self, chunk: Chunk, minima: dict[str, float]) -> dict[str, Bools]:
-        """Each reason to leave rows out of this chunk, with the rows that it applies to."""
-        gaps = {}
-        for name, label in self._needed.items():
-            reason = f"{label} is missing"
-            if name in self.encoders:
-                if minima[name] == MISSING:
-                    gaps[reason] = chunk[name] == MISSING
-            elif np.isnan(minima[name]):
-                gaps[reason] = np.isnan(chunk[name])
-        if self.spec.weights:
-            is_zero = chunk[key(self.spec.weights)] == 0
-            if is_zero.any():
-                gaps["the weight is zero"] = is_zero
-        return gaps
-
-    def _widen_ranges(self, chunk: Chunk, minima: dict[str, float]) -> None:
+    def _widen_ranges(self, chunk: Chunk, minima: Minima) -> None:
         for name in self.numbers:
             values = chunk[name]
             low = minima.get(name, np.nan)
@@ -171,7 +149,9 @@ class ModelFrame:
             else:
                 high = values.max()
             old_low, old_high = self.ranges[name]
-            self.ranges[name] = (float(np.fmin(old_low, low)), float(np.fmax(old_high, high)))
+            low = np.fmin(old_low, low)
+            high = np.fmax(old_high, high)
+            self.ranges[name] = (float(low), float(high))
 
     def _store(self, chunk: Chunk, length: int) -> None:
         wanted = {*self._needed, POSITION}  # the other columns were read only for their ranges
@@ -185,9 +165,10 @@ class ModelFrame:
         if self.spec.groups:
             aside_a_row += 4
         for_rows = self.spool.size_in_memory + self.read * aside_a_row + batch_size
-        for_levels = sum(encoder.size for encoder in self.encoders.values())
+        level_sizes = {name: encoder.size for name, encoder in self.encoders.items()}
+        for_levels = sum(level_sizes.values())
         if for_levels > for_rows:
-            largest = max(self.encoders, key=lambda name: self.encoders[name].size)
+            largest = max(level_sizes, key=level_sizes.__getitem__)
             count = len(self.encoders[largest].codes)
             cause = f"'{self._needed[largest]}' has {count:,} values or more: use fewer"
         else:
@@ -224,11 +205,15 @@ def _check_values(frame: ModelFrame) -> None:
         low, high = frame.ranges[key(variable)]
         if max(abs(low), abs(high)) > LARGEST:
             frame.refuse(variable, np.isinf, "infinite", "Leave those rows out with WHERE, or change the term.")
-            frame.refuse(variable, lambda values: np.abs(values) > LARGEST, "too large to square", "Rescale it.")
+            frame.refuse(variable, _is_too_large, "too large to square", "Rescale it.")
     if weights := frame.spec.weights:
         low, _ = frame.ranges[key(weights)]
         if low < 0:
             frame.refuse(weights, lambda values: values < 0, "negative", "A weight must be zero or more.")
+
+
+def _is_too_large(values: Floats) -> Bools:
+    return np.abs(values) > LARGEST
 
 
 def _number_keys(spec: Spec) -> list[str]:

@@ -18,7 +18,9 @@ _LABEL_BYTES = 350  # as a Python object and then in result rows
 
 def claim_for_design(frame: ModelFrame) -> Claim:
     """Claim the memory for finding the design, and for sorting the rows by group."""
-    groups = len(frame.encoders[GROUP].codes) if frame.spec.groups else 1
+    groups = 1
+    if frame.spec.groups:
+        groups = len(frame.encoders[GROUP].codes)
     level_counts = {}
     for index, variable in enumerate(frame.spec.formula.variables):
         if variable.is_factor:

@@ -98,7 +98,8 @@ def _groups_that_share(counts: Ints, block_rows: int) -> int:
 
 def _gather(columns: Chunk, starts: Ints, lengths: Ints) -> Chunk:
     shortest, longest = lengths[0], lengths[-1]
-    if shortest == longest and (np.diff(starts) == longest).all():  # neighbours need no copy
+    are_neighbours = (np.diff(starts) == longest).all()
+    if shortest == longest and are_neighbours:  # the rows already lie as a block has them, and need no copy
         span = slice(starts[0], starts[0] + lengths.sum())
         shape = (len(starts), longest)
         return {name: values[span].reshape(shape) for name, values in columns.items()}

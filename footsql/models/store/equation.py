@@ -4,7 +4,7 @@ With x the row of the model matrix and b the coefficients, the linear predictor 
 prediction is the inverse link of eta. The intervals are those of R's `predict.lm`, on the scale of the link.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from footsql.models.design.column_sql import numeric_columns
 from footsql.models.design.design import Factors
 from footsql.models.design.sql_arithmetic import Sql, equals, total
 from footsql.models.fitting.estimates import Estimates
+from footsql.models.fitting.result import Fit
 from footsql.models.fitting.states import VarianceState
 from footsql.models.store.lookups import Lookups, TableMaker
 from footsql.sql.quoting import literal
@@ -85,7 +86,7 @@ class Equation:
         if not self.is_linear or self.estimates.first.covariance_root is None:
             return None
         lookups = self.lookups()
-        df = np.array([fit.df if fit else np.nan for fit in self.fits])
+        df = self._by_group(lambda fit: fit.df)
         t_quantile = lookups.by_group(stdtrit(df, (1 + confidence) / 2))
         eta = self._eta(lookups)
         centre = lookups.scalar(f"{{'eta': {eta}, 'scale': {t_quantile}}}")
@@ -104,7 +105,7 @@ class Equation:
         if not (self.is_linear and has_normal_errors):
             return None
         lookups = self.lookups()
-        sigmas = np.array([fit.metrics.get("sigma", np.nan) if fit else 0 for fit in self.fits])
+        sigmas = self._by_group(lambda fit: fit.metrics.get("sigma", np.nan))
         variance = lookups.by_group(sigmas**2)
         if weights := self.design.spec.weights:
             return lookups.scalar(f"{variance} / nullif({weights.value(of_row=True)}, 'NaN')")
@@ -136,6 +137,10 @@ class Equation:
                 product *= summand.number
             products.append(product)
         return products
+
+    def _by_group(self, read: Callable[[Fit], float]) -> Floats:
+        """A number from each group's fit, and NaN for a group that has none."""
+        return np.array([read(fit) if fit else np.nan for fit in self.fits])
 
     def _sql_of_the_type(self) -> str | None:
         """The SQL that the type wrote itself, chosen by the row's group."""
@@ -196,7 +201,9 @@ def _variance_from_table(lookups: Lookups, summands: Sequence[Summand], stored: 
         position = lookups.value(summand.factors, summand.positions + 1)  # the stored ones count from 1
         positions.append(str(position))
         numbers.append(str(summand.number or literal(1.0)))
-    row = lookups.select(f"unnest([{', '.join(positions)}]) AS position, unnest([{', '.join(numbers)}]) AS x")
+    position_list = ", ".join(positions)
+    number_list = ", ".join(numbers)
+    row = lookups.select(f"unnest([{position_list}]) AS position, unnest([{number_list}]) AS x")
     return f"""(
             SELECT sum(z * z) FROM (
                 SELECT sum(x * root) AS z
