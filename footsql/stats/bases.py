@@ -4,6 +4,7 @@
 computes NumPy arrays for the fit and writes SQL for the stored macro.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,8 @@ class TooFewValues(ValueError):
 
 @dataclass(frozen=True)
 class Powers:
+    """x, x^2 and so on: `poly(raw = TRUE)`."""
+
     size: int
     width = 0
 
@@ -31,6 +34,13 @@ class Powers:
 
 @dataclass(frozen=True)
 class OrthogonalPolynomial:
+    """Polynomials that are orthonormal over the training values, by the three-term recurrence of R's `predict.poly`:
+
+        p[k] = ((x - centre[k]) p[k - 1] - length[k - 1] p[k - 2]) / length[k]
+
+    The constants are p[0], and then each degree's centre and length.
+    """
+
     size: int
 
     @property
@@ -42,7 +52,9 @@ class OrthogonalPolynomial:
         if len(np.unique(x)) <= self.size:
             raise TooFewValues
         found = [len(x) ** -0.5]
-        previous, current, length = np.zeros(len(x)), np.full(len(x), found[0]), 0.0
+        previous = np.zeros(len(x))
+        current = np.full(len(x), found[0])
+        length = 0.0
         for _ in range(self.size):
             centre = np.square(current) @ x
             following = (x - centre) * current - length * previous
@@ -53,16 +65,23 @@ class OrthogonalPolynomial:
 
     def columns(self, x: Any, constants: Sequence[Any]) -> list[Any]:
         columns = [constants[0]]
+        centres = constants[1::2]
+        lengths = constants[2::2]
         for degree in range(self.size):
-            centre, length = constants[2 * degree + 1], constants[2 * degree + 2]
-            following = (x - centre) * columns[-1]
-            columns.append((following - columns[-2] * constants[2 * degree] if degree else following) / length)
+            following = (x - centres[degree]) * columns[-1]
+            if degree > 0:
+                following = following - columns[-2] * lengths[degree - 1]
+            columns.append(following / lengths[degree])
         return columns[1:]
 
 
 @dataclass(frozen=True)
 class NaturalSpline:
-    """Cubic between the knots and straight beyond them. Each column is kept as a sum of its pieces."""
+    """Cubic between the knots and straight beyond them: R's `splines::ns`. Each column is kept as a sum of its pieces.
+
+    The constants are the size + 1 knots, the widths of the pieces between them, and then for each column its slopes
+    below and above the knots and three coefficients for each piece.
+    """
 
     size: int
     knots: Sequence[float] | None = None
@@ -70,32 +89,53 @@ class NaturalSpline:
 
     @property
     def width(self) -> int:
-        return 2 * self.size + 1 + self.size * (3 * self.size + 2)
+        """How many constants there are."""
+        knots_and_widths = 2 * self.size + 1
+        per_column = 2 + 3 * self.size
+        return knots_and_widths + self.size * per_column
 
     def constants(self, x: Floats) -> Floats:
         from scipy.interpolate import BSpline
 
+        knots = self._all_knots(x)
+        ends = knots[[0, -1]]
+        padded = np.pad(knots, 3, mode="edge")
+        without_first = np.eye(self.size + 3)[:, 1:]  # the model's intercept stands for the first B-spline
+        splines = BSpline(padded, without_first, 3)
+
+        # As R does: keep the combinations of B-splines that have no curvature at either end.
+        curvatures = splines(ends, 2).T + 0.0  # a negative zero would flip the signs that QR chooses
+        straight = np.linalg.qr(curvatures, mode="complete").Q[:, 2:]
+
+        # A piece is its Taylor series at its left knot.
+        taylor = [splines(knots[:-1], order) / math.factorial(order) for order in (1, 2, 3)]
+        pieces = np.stack(taylor, axis=1).reshape(3 * self.size, -1)
+        end_slopes = splines(ends, 1)
+        per_column = np.vstack([end_slopes, pieces]) @ straight
+        return np.concatenate([knots, np.diff(knots), per_column.T.ravel()])
+
+    def _all_knots(self, x: Floats) -> Floats:
+        """The boundary and the knots inside it, which are at quantiles unless given."""
         low, high = self.boundary or (x.min(), x.max())
         inside = x[(x >= low) & (x <= high)]
         if not len(inside):
             raise TooFewValues
-        inner = np.sort(self.knots) if self.knots else np.quantile(inside, np.arange(1, self.size) / self.size)
-        if low >= high or (inner <= low).any() or (inner >= high).any() or (inner[3:] == inner[:-3]).any():
+        shares = np.arange(1, self.size) / self.size
+        inner = np.sort(self.knots) if self.knots else np.quantile(inside, shares)
+        is_outside = (inner <= low) | (inner >= high)
+        is_fourfold = inner[3:] == inner[:-3]  # the curve could jump there
+        if low >= high or is_outside.any() or is_fourfold.any():
             raise TooFewValues
-        knots = np.array([low, *inner, high])
-        padded = np.array([low] * 3 + [*knots] + [high] * 3)
-        splines = BSpline(padded, np.eye(self.size + 3)[:, 1:], 3)
-        # As R does: keep the combinations of B-splines that have no curvature at either end.
-        straight = np.linalg.qr(splines([low, high], 2).T + 0.0, mode="complete").Q[:, 2:]
-        pieces = np.stack([splines(knots[:-1], order) / scale for order, scale in ((1, 1), (2, 2), (3, 6))], axis=1)
-        per_column = np.vstack([splines([low, high], 1), pieces.reshape(3 * self.size, -1)]) @ straight
-        return np.concatenate([knots, np.diff(knots), per_column.T.ravel()])
+        return np.array([low, *inner, high], float)
 
     def columns(self, x: Any, constants: Sequence[Any]) -> list[Any]:
         numbers = iter(constants)
         knots = [next(numbers) for _ in range(self.size + 1)]
-        pieces = [(x - knot).clip(0, next(numbers)) for knot in knots[:-1]]
-        below, above = (x - knots[0]).clip(None, 0), (x - knots[-1]).clip(0, None)
+        widths = [next(numbers) for _ in range(self.size)]
+        # How far x has come through each piece, and how far it lies beyond the boundary.
+        pieces = [(x - knot).clip(0, width) for knot, width in zip(knots, widths)]
+        below = (x - knots[0]).clip(None, 0)
+        above = (x - knots[-1]).clip(0, None)
         columns = []
         for _ in range(self.size):
             column = below * next(numbers) + above * next(numbers)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from footsql.stats.arrays import Floats, Ints
+from footsql.stats.arrays import Floats, Ints, sum_by
 from footsql.stats.scores import wilson_interval
 
 
@@ -15,44 +15,54 @@ def is_yes_or_no(values: Floats) -> bool:
 def one_by_one(shares: Floats, trials: Floats) -> tuple[Ints, Floats, Floats]:
     """Split each share into its yeses and its noes: the row that each came from, its outcome, and how many it is."""
     yeses = shares * trials
-    yeses = np.where(np.isclose(yeses, np.rint(yeses), rtol=1e-12, atol=0), np.rint(yeses), yeses)  # 1 / 49 * 49 < 1
+    nearest = np.rint(yeses)
+    is_rounding = np.isclose(yeses, nearest, rtol=1e-12, atol=0)  # 1 / 49 * 49 < 1
+    yeses = np.where(is_rounding, nearest, yeses)
     counts = np.concatenate([yeses, trials - yeses])
     kept = np.flatnonzero(counts > 0)
-    return kept % len(shares), (kept < len(shares)).astype(float), counts[kept]
+    origins = kept % len(shares)
+    is_yes = kept < len(shares)
+    return origins, is_yes.astype(float), counts[kept]
 
 
 @dataclass(frozen=True)
 class Bins:
     """Rows cut by one column into bins that are about equally full. Equal values share a bin."""
 
-    edges: Floats  # each bin's highest value
-    members: Ints
-    weights: Floats  # how many each row stands for
-    counts: Floats
+    edges: Floats  # (bins,): each bin's highest value
+    members: Ints  # (rows,): each row's bin
+    weights: Floats  # (rows,): how many each row stands for
+    counts: Floats  # (bins,)
 
     @classmethod
     def of(cls, x: Floats, most: int, weights: Floats | None = None) -> "Bins":
-        weights = np.ones(len(x)) if weights is None else weights
+        if weights is None:
+            weights = np.ones(len(x))
         order = np.argsort(x)
         filled = np.cumsum(weights[order])
-        ends = np.searchsorted(filled, np.arange(1, most) * filled[-1] / most)
-        edges = np.unique(x[order[np.append(ends, -1)]])
+        targets = np.arange(1, most) * filled[-1] / most
+        last_rows = np.append(np.searchsorted(filled, targets), -1)
+        edges = np.unique(x[order[last_rows]])
         members = np.searchsorted(edges, x)
-        return cls(edges, members, weights, np.bincount(members, weights))
+        return cls(edges, members, weights, sum_by(members, weights))
 
     def mean(self, values: Floats) -> Floats:
-        return np.bincount(self.members, self.weights * values) / self.counts
+        return sum_by(self.members, self.weights * values) / self.counts
 
     def deviation(self, values: Floats) -> Floats:
-        squares = np.bincount(self.members, self.weights * np.square(values - self.mean(values)[self.members]))
-        return np.sqrt(squares / np.where(self.counts > 1, self.counts - 1, np.nan))
+        """Each bin's sample standard deviation, or NaN if it has one row."""
+        centred = values - self.mean(values)[self.members]
+        squares = sum_by(self.members, self.weights * np.square(centred))
+        df = np.where(self.counts > 1, self.counts - 1, np.nan)
+        return np.sqrt(squares / df)
 
     def estimate(self, values: Floats, confidence: float) -> tuple[Floats, Floats, Floats]:
-        """Each bin's mean, and the ends of its interval."""
+        """Each bin's mean, and the ends of its interval: Wilson's for a share, and otherwise Student's."""
         from scipy.special import stdtrit
 
         mean = self.mean(values)
         if is_yes_or_no(values):
             return mean, *wilson_interval(mean, self.counts, confidence)
-        margin = stdtrit(self.counts - 1, (1 + confidence) / 2) * self.deviation(values) / np.sqrt(self.counts)
+        critical = stdtrit(self.counts - 1, (1 + confidence) / 2)
+        margin = critical * self.deviation(values) / np.sqrt(self.counts)
         return mean, mean - margin, mean + margin

@@ -1,6 +1,7 @@
 """The distributions that a response may follow, each with its link.
 
 A family's `loss` is the part of the negative log-likelihood that depends on the linear predictor, `eta`.
+Responses, means and linear predictors are (groups, rows). The definitions are those of R's `family` objects.
 """
 
 from collections.abc import Callable
@@ -11,9 +12,12 @@ import numpy as np
 from footsql.stats.arrays import Floats, Ints
 from footsql.stats.blocks import Block
 
+_UNDERFLOW = -700  # a linear predictor whose exponential is about to round to zero
+_TABLED_COUNTS = 1000
+
 
 class Family:
-    """The normal distribution with the identity link, and the base of the others."""
+    """The normal distribution with the identity link, and the base of the others. The loss is (y - eta)^2 / 2."""
 
     link = "identity"
     is_canonical = True  # the curvature of the loss is also the expected information
@@ -27,9 +31,11 @@ class Family:
         return y
 
     def eta(self, mean: Floats) -> Floats:
+        """The link function."""
         return mean
 
     def mean(self, eta: Floats) -> Floats:
+        """The inverse of the link."""
         return eta
 
     def slope(self, mean: Floats) -> Floats:
@@ -37,6 +43,7 @@ class Family:
         return np.ones_like(mean)
 
     def variance(self, mean: Floats) -> Floats:
+        """The response's variance at a dispersion of one. Under a canonical link it equals the slope."""
         return self.slope(mean)
 
     def loss(self, y: Floats, eta: Floats, mean: Floats) -> Floats:
@@ -48,14 +55,21 @@ class Family:
 
     def derivatives(self, y: Floats, mean: Floats) -> tuple[Floats, Floats | None]:
         """The score and the curvature, by the linear predictor. None is a curvature of one."""
-        return y - mean, None if self.link == "identity" else self.slope(mean)
+        curvature = None if self.link == "identity" else self.slope(mean)
+        return y - mean, curvature
 
     def constant(self, block: Block) -> Floats:
         """Each group's part of the log-likelihood that no coefficient changes. NaN if there is no likelihood."""
-        return np.zeros(len(block.y)) if block.weights is None else np.log(block.real(block.weights, 1)).sum(1) / 2
+        if block.weights is None:
+            return np.zeros(len(block.y))
+        log_weights = np.log(block.real(block.weights, padding=1))
+        total: Floats = log_weights.sum(axis=1)
+        return total / 2
 
 
 class Binomial(Family):
+    """A share of trials, with the weights as the trials. The loss is -y log(mean) - (1 - y) log(1 - mean)."""
+
     link = "logit"
 
     def start(self, y: Floats) -> Floats:
@@ -65,20 +79,23 @@ class Binomial(Family):
         return np.log(mean / (1 - mean))
 
     def mean(self, eta: Floats) -> Floats:
-        odds_against = np.exp(-eta)
-        odds_against += 1
-        return np.reciprocal(odds_against, out=odds_against)
+        # 1 / (1 + exp(-eta)), in place, as this is among the hottest lines of a fit.
+        denominator = np.exp(-eta)
+        denominator += 1
+        return np.reciprocal(denominator, out=denominator)
 
     def slope(self, mean: Floats) -> Floats:
         return mean * (1 - mean)
 
     def loss(self, y: Floats, eta: Floats, mean: Floats) -> Floats:
-        # Below -700 the mean underflows, and its logarithm is eta itself.
-        log_mean = np.log(mean) if eta.min() > -700 else -np.logaddexp(0, -eta)
+        # log(1 - mean) is log(mean) - eta, so one logarithm is enough. The slower form survives a mean of zero.
+        log_mean = np.log(mean) if eta.min() > _UNDERFLOW else -np.logaddexp(0, -eta)
         return (1 - y) * eta - log_mean
 
     def least_loss(self, y: Floats) -> Floats:
-        return np.zeros_like(y) if is_whole(y) else -_x_log_x(y) - _x_log_x(1 - y)
+        if is_whole(y):
+            return np.zeros_like(y)
+        return -_x_log_x(y) - _x_log_x(1 - y)
 
     def constant(self, block: Block) -> Floats:
         if is_whole(block.y):
@@ -88,17 +105,24 @@ class Binomial(Family):
         # A share of a whole number of trials has a binomial likelihood. Any other fraction has none.
         trials = np.ones_like(block.y) if block.weights is None else block.weights
         events = trials * block.y
-        ways = gammaln(trials + 1) - gammaln(events + 1) - gammaln(trials - events + 1)
-        counted = (np.abs(events - np.rint(events)) < 1e-6) & (trials == np.rint(trials))
-        return np.where(counted | (block.y == np.rint(block.y)), ways, np.nan).sum(axis=1)
+        log_ways = gammaln(trials + 1) - gammaln(events + 1) - gammaln(trials - events + 1)
+        has_whole_events = np.abs(events - np.rint(events)) < 1e-6
+        has_whole_trials = trials == np.rint(trials)
+        is_all_or_none = block.y == np.rint(block.y)
+        has_likelihood = (has_whole_events & has_whole_trials) | is_all_or_none
+        total: Floats = np.where(has_likelihood, log_ways, np.nan).sum(axis=1)
+        return total
 
 
 class Poisson(Family):
+    """Counts whose variance is their mean. The loss is mean - y eta."""
+
     link = "log"
 
     def start(self, y: Floats) -> Floats:
         level = y.mean(axis=1, keepdims=True)  # R's start is y + 0.1, which is far off for a tiny response
-        return np.log(y + np.where((level > 0) & (level < 0.01), level, 0.1))
+        is_tiny = (level > 0) & (level < 0.01)
+        return np.log(y + np.where(is_tiny, level, 0.1))
 
     def eta(self, mean: Floats) -> Floats:
         return np.log(mean)
@@ -118,12 +142,15 @@ class Poisson(Family):
     def constant(self, block: Block) -> Floats:
         from scipy.special import gammaln
 
-        return block.sum(_by_count(lambda y: np.where(y == np.rint(y), -gammaln(y + 1), np.nan), block.y))
+        def log_factorial(y: Floats) -> Floats:
+            return np.where(y == np.rint(y), gammaln(y + 1), np.nan)
+
+        return -block.sum(_by_count(log_factorial, block.y))
 
 
 @dataclass(frozen=True)
 class NegativeBinomial(Poisson):
-    """Counts whose variance is mean + mean^2 / theta."""
+    """Counts whose variance is mean + mean^2 / theta, as in `MASS::negative.binomial`."""
 
     theta: Floats  # (groups, 1)
     is_canonical = False
@@ -142,13 +169,16 @@ class NegativeBinomial(Poisson):
 
     def derivatives(self, y: Floats, mean: Floats) -> tuple[Floats, Floats | None]:
         damping = self.theta / (self.theta + mean)
-        return (y - mean) * damping, mean * (1 + y / self.theta) * np.square(damping)
+        score = (y - mean) * damping
+        curvature = mean * (1 + y / self.theta) * np.square(damping)  # observed, and never negative
+        return score, curvature
 
     def constant(self, block: Block) -> Floats:
         from scipy.special import betaln
 
-        y = block.y
-        return block.sum(-betaln(self.theta, y + 1) - np.log(self.theta + y) - y * np.log(self.theta))
+        # log(gamma(theta + y) / (gamma(theta) y!)), by the beta function, which keeps its digits at a huge theta.
+        log_ways = -betaln(self.theta, block.y + 1) - np.log(self.theta + block.y)
+        return block.sum(log_ways - block.y * np.log(self.theta))
 
 
 FAMILIES = {"identity": Family(), "logit": Binomial(), "log": Poisson()}  # by link
@@ -159,12 +189,15 @@ def is_whole(values: Floats) -> bool:
 
 
 def _x_log_x(x: Floats) -> Floats:
+    """x log(x), with its limit of zero at zero."""
     return x * np.log(np.where(x > 0, x, 1))
 
 
 def _by_count(function: Callable[[Floats], Floats], y: Floats) -> Floats:
     """Counts are mostly small whole numbers, and a table of those is much quicker than the function."""
     counts = y.astype(np.intp)
-    if (largest := y.max()) < 1000 and (counts == y).all():
-        return function(np.arange(largest + 1))[counts]
+    largest = y.max()
+    if largest < _TABLED_COUNTS and (counts == y).all():
+        table = function(np.arange(largest + 1))
+        return table[counts]
     return function(y)

@@ -2,84 +2,136 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import numpy as np
 
-from footsql.stats.arrays import Floats, Ints
+from footsql.stats.arrays import Bools, Floats, Ints
 from footsql.stats.blocks import Block
 
 RANKED_ROWS = 25_000_000  # these hold a number for every row, so they stop here
 QUARTILES = ("residual_min", "residual_q1", "residual_median", "residual_q3", "residual_max")
+_LARGEST_SCORE = 1e6
+_STEPS_A_UNIT = 2.0**36  # with the largest score and the outcome's bit, a key fits in 64 bits
+
+
+class _LargeGroup:
+    """The rows of a group that spans blocks, in any order."""
+
+    def __init__(self, rows: int, with_auc: bool, is_weighted: bool) -> None:
+        self.residuals = np.empty((1, rows))
+        self.keys = np.empty((1, rows), np.int64) if with_auc else None
+        self.weights = np.empty((1, rows)) if with_auc and is_weighted else None
+        self._filled = 0
+
+    def reserve(self, rows: int) -> slice:
+        start = self._filled
+        self._filled += rows
+        return slice(start, self._filled)
 
 
 class Ranked:
     """The residual quartiles and the AUC, collected during a pass. A group is whole in one block, or alone in many."""
 
     def __init__(self, counts: Ints, with_auc: bool) -> None:
-        self.counts, self.with_auc = counts, with_auc
-        self.quartiles, self.auc = np.full((len(counts), 5), np.nan), np.full(len(counts), np.nan)
-        self._large: dict[int, list[Any]] = {}  # a large group's residuals, keys and weights
-        self._filled = np.zeros_like(counts)
+        self.counts = counts
+        self.with_auc = with_auc
+        self.quartiles = np.full((len(counts), len(QUARTILES)), np.nan)
+        self.auc = np.full(len(counts), np.nan)
+        self._large: dict[int, _LargeGroup] = {}
         self._lock = threading.Lock()
 
     def add(self, block: Block, residuals: Floats, eta: Floats) -> None:
-        group, length = int(block.groups[0]), residuals.shape[1]
-        if self.counts[group] > RANKED_ROWS:
+        rows = self.counts[block.groups[0]]
+        if rows > RANKED_ROWS:
             return
-        parts = [residuals, rank_keys(eta, block.y), block.weights] if self.with_auc else [residuals]
-        if self.counts[group] <= length:
-            self.quartiles[block.groups] = quartiles(block.real(residuals, np.inf).copy(), self.counts[block.groups])
-            self.auc[block.groups] = auc(*parts[1:]) if self.with_auc else np.nan
+        if rows > residuals.shape[1]:
+            self._keep(block, residuals, eta)
             return
-        parts = [part for part in parts if part is not None]
+        padded = block.real(residuals, np.inf).copy()
+        self.quartiles[block.groups] = quartiles(padded, self.counts[block.groups])
+        if self.with_auc:
+            self.auc[block.groups] = auc(rank_keys(eta, block.y), block.weights)
+
+    def _keep(self, block: Block, residuals: Floats, eta: Floats) -> None:
+        """Hold part of a large group until the pass is over."""
+        group = int(block.groups[0])
         with self._lock:
             if group not in self._large:
-                self._large[group] = [np.empty((1, self.counts[group]), part.dtype) for part in parts]
-            start = self._filled[group]
-            self._filled[group] += length
-        for whole, part in zip(self._large[group], parts):
-            whole[:, start : start + length] = part
+                self._large[group] = _LargeGroup(self.counts[group], self.with_auc, block.weights is not None)
+            large = self._large[group]
+            rows = large.reserve(residuals.shape[1])
+        # Each thread has rows of its own, so copying needs no lock.
+        large.residuals[:, rows] = residuals
+        if large.keys is not None:
+            large.keys[:, rows] = rank_keys(eta, block.y)
+        if large.weights is not None:
+            large.weights[:, rows] = block.weights
 
     def metrics(self) -> dict[str, Floats]:
-        for group, (residuals, *scored) in self._large.items():
+        for group, large in self._large.items():
             with ThreadPoolExecutor(1) as thread:  # the two sorts run side by side
-                found = thread.submit(quartiles, residuals, self.counts[[group]])
-                self.auc[group] = auc(*scored)[0] if scored else np.nan
+                found = thread.submit(quartiles, large.residuals, self.counts[[group]])
+                if large.keys is not None:
+                    self.auc[group] = auc(large.keys, large.weights)[0]
                 self.quartiles[group] = found.result()[0]
         return {"auc": self.auc, **dict(zip(QUARTILES, self.quartiles.T))}
 
 
 def quartiles(values: Floats, counts: Ints) -> Floats:
-    """The minimum, three quartiles and maximum, as R's `quantile`. Sorts `values`, whose padding is infinite."""
+    """The minimum, three quartiles and maximum, (groups, 5), interpolated as by R's `quantile(type = 7)`.
+
+    Sorts `values`, whose padding is infinite.
+    """
     values.sort(axis=1)
     position = (counts[:, None] - 1) * np.linspace(0, 1, 5)
-    below, above = (np.take_along_axis(values, side(position).astype(int), axis=1) for side in (np.floor, np.ceil))
+    below = np.take_along_axis(values, np.floor(position).astype(int), axis=1)
+    above = np.take_along_axis(values, np.ceil(position).astype(int), axis=1)
     return below + (above - below) * (position % 1)
 
 
 def rank_keys(score: Floats, event: Floats) -> Ints:
     """Pack a score and its outcome into one integer. Rounding keeps equal rows tied despite last-digit noise."""
-    return np.rint(np.clip(score, -1e6, 1e6) * 2.0**36).astype(np.int64) * 2 + (event > 0)
+    bounded = np.clip(score, -_LARGEST_SCORE, _LARGEST_SCORE)
+    steps = np.rint(bounded * _STEPS_A_UNIT).astype(np.int64)
+    return steps * 2 + (event > 0)
 
 
 def auc(keys: Ints, weights: Floats | None = None) -> Floats:
-    """The chance that an event scores above a non-event, with ties counting half. Overwrites `keys`."""
+    """The chance that an event scores above a non-event, with ties counting half, as (groups,). Overwrites `keys`.
+
+    This is Mann and Whitney's U over the number of pairs (Hanley and McNeil, 1982). Wins are counted twice, with events
+    sorted after their ties and then before them, so that a tie is one win in two.
+    """
     wins = np.zeros(len(keys))
-    for flip in (0, 1):  # the low bit first puts events after their ties, then before them
+    for flip in (0, 1):  # of the low bit, which orders the ties
         keys ^= flip
+        is_nearly_sorted = flip == 1  # for which a stable sort is quick
         if weights is None:
-            keys.sort(axis=1, kind="stable" if flip else None)  # "stable" is quick on nearly sorted keys
-            is_event = (keys.astype(np.uint8) & 1) != flip
-            events = is_event.sum(axis=1).astype(float)
-            others = keys.shape[1] - events
-            wins += np.array([row.nonzero()[0].sum() for row in is_event]) - events * (events - 1) / 2
+            keys.sort(axis=1, stable=is_nearly_sorted)
         else:
-            order = keys.argsort(axis=1, kind="stable" if flip else None)
-            keys, weights = np.take_along_axis(keys, order, axis=1), np.take_along_axis(weights, order, axis=1)
-            on_events = weights * ((keys & 1) != flip)
-            below = np.cumsum(weights - on_events, axis=1)
-            events, others = on_events.sum(axis=1), below[:, -1]
-            wins += np.vecdot(on_events, below)
-    with np.errstate(invalid="ignore"):
-        return wins / (2 * events * others)
+            order = keys.argsort(axis=1, stable=is_nearly_sorted)
+            keys = np.take_along_axis(keys, order, axis=1)
+            weights = np.take_along_axis(weights, order, axis=1)
+        low_bit = keys.astype(np.uint8) & 1
+        is_event = low_bit != flip
+        won, pairs = _wins(is_event) if weights is None else _weighted_wins(is_event, weights)
+        wins += won
+    with np.errstate(invalid="ignore"):  # NaN if all outcomes are the same
+        return wins / (2 * pairs)
+
+
+def _wins(is_event: Bools) -> tuple[Floats, Floats]:
+    """Of sorted rows: the pairs in which the event comes after the non-event, and all pairs of the two."""
+    events = is_event.sum(axis=1).astype(float)
+    others = is_event.shape[1] - events
+    rank_sums = np.array([np.flatnonzero(row).sum() for row in is_event])
+    among_events = events * (events - 1) / 2
+    return rank_sums - among_events, events * others
+
+
+def _weighted_wins(is_event: Bools, weights: Floats) -> tuple[Floats, Floats]:
+    """The same, where a pair counts as the product of its weights."""
+    on_events = np.where(is_event, weights, 0)
+    others_so_far = np.cumsum(weights - on_events, axis=1)
+    pairs = on_events.sum(axis=1) * others_so_far[:, -1]
+    return np.vecdot(on_events, others_so_far), pairs

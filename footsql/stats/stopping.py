@@ -47,7 +47,8 @@ def call_stoppably(function: Callable[..., T], *arguments: Any, is_long: bool) -
     with tempfile.TemporaryDirectory(prefix="footsql-") as folder:
         path = Path(folder, "call")
         _write(path, (function, arguments))
-        command = [sys.executable, "-P", "-c", f"from {__name__} import _answer; _answer()", str(path)]
+        program = f"from {__name__} import _answer; _answer()"
+        command = [sys.executable, "-P", "-c", program, str(path)]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         # In a session of its own it does not hear Ctrl-C, which is for this process to act on.
         with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, start_new_session=True) as process:
@@ -57,7 +58,8 @@ def call_stoppably(function: Callable[..., T], *arguments: Any, is_long: bool) -
                 process.kill()
         if process.returncode:
             raise OutOfMemory("the system ended the process that held this fit. Use fewer rows or terms.")
-        result, error = _read(path)
+        outcome: tuple[T, Exception | None] = _read(path)
+    result, error = outcome
     if error:
         raise error
     return result

@@ -10,6 +10,8 @@ from footsql.stats.arrays import Floats
 
 _COMPARED = 41  # places along the curve, each of which is compared with every other
 _DRAWS = 2000
+_BISECTIONS = 45
+_LEFT, _RIGHT = -1, 1
 
 
 class Turn(NamedTuple):
@@ -32,39 +34,50 @@ class Residuals(NamedTuple):
 class Curve:
     """Heights at the places `x`. The error of a height is its row of `root` times independent normals."""
 
-    x: Floats
-    heights: Floats
-    root: Floats  # NaN if the model has no covariance
+    x: Floats  # (places,)
+    heights: Floats  # (places,)
+    root: Floats  # (places, coefficients), NaN if the model has no covariance
     df: float
     confidence: float
 
     @property
     def is_parabola(self) -> bool:
         parabola = np.polynomial.Polynomial.fit(self.x, self.heights, 2)
-        return bool(np.abs(parabola(self.x) - self.heights).max() < 1e-8 * np.ptp(self.heights))
+        gaps = np.abs(parabola(self.x) - self.heights)
+        return bool(gaps.max() < 1e-8 * np.ptp(self.heights))
 
     def turns(self) -> list[Turn]:
         """The turns between moves that chance cannot explain, allowing for all the moves that were looked at."""
         moves = np.diff(self.heights)
-        if not ((moves > 0).any() and (moves < 0).any()):
+        rises_and_falls = (moves > 0).any() and (moves < 0).any()
+        if not rises_and_falls:
             return []
-        return [turn for index, sign in self._extremes() if (turn := self._turn(index, sign))]
+        candidates = [self._turn(index, sign) for index, sign in self._extremes()]
+        return [turn for turn in candidates if turn is not None]
 
     def borne_out(self, turns: list[Turn], rows: Residuals) -> list[Turn]:
         """The turns that the rows show too. A stiff curve overshoots where the truth levels off, however many rows."""
         observed = np.interp(rows.x, self.x, self.heights) + rows.values
         while turns:
-            edges = [self.x[0], *(turn.place for turn in turns), self.x[-1]]
-            signs = [1 if turn.kind == "peak" else -1 for turn in turns]
-            strengths = []
-            for start, end, sign in zip(edges, edges[1:], [*signs, -signs[-1]]):
-                inside = (start <= rows.x) & (rows.x <= end)
-                strengths.append(sign * _trend(rows.x[inside], observed[inside], rows.weights[inside]))
+            strengths = self._strengths(turns, rows, observed)
             weakest = int(np.argmin(strengths))
             if strengths[weakest] > self._critical(self.confidence):
                 break
-            turns = [turn for index, turn in enumerate(turns) if index not in (weakest - 1, weakest)]
+            at_its_ends = (weakest - 1, weakest)
+            turns = [turn for index, turn in enumerate(turns) if index not in at_its_ends]
         return turns
+
+    def _strengths(self, turns: list[Turn], rows: Residuals, observed: Floats) -> list[float]:
+        """For each stretch between turns, the t statistic of the rows' trend in the curve's direction."""
+        edges = [self.x[0], *(turn.place for turn in turns), self.x[-1]]
+        directions = [1 if turn.kind == "peak" else -1 for turn in turns]
+        directions.append(-directions[-1])
+        strengths = []
+        for start, end, direction in zip(edges, edges[1:], directions):
+            inside = (start <= rows.x) & (rows.x <= end)
+            trend = _trend(rows.x[inside], observed[inside], rows.weights[inside])
+            strengths.append(direction * trend)
+        return strengths
 
     def _critical(self, level: float) -> float:
         from scipy.special import stdtrit
@@ -72,10 +85,15 @@ class Curve:
         return float(stdtrit(self.df, level))
 
     def _extremes(self) -> Iterator[tuple[int, int]]:
-        """The index of each turn, with 1 for a peak and -1 for a trough."""
+        """The index of each turn, with 1 for a peak and -1 for a trough.
+
+        A walk from left to right keeps the direction of the last clear move, and turns at a clear move against it.
+        """
         places = np.unique(np.linspace(0, len(self.x) - 1, _COMPARED).astype(int))
-        heights, margins = self.heights[places], self._margins(self.root[places])
-        start, direction = 0, 0
+        heights = self.heights[places]
+        margins = self._margins(self.root[places])
+        start = 0
+        direction = 0  # none yet
         for end in range(1, len(places)):
             moves = heights[end] - heights[start:end]
             opposed = np.abs(moves) if direction == 0 else -direction * moves
@@ -83,70 +101,115 @@ class Curve:
             if not len(clear):
                 continue
             if direction == 0:
-                start, direction = start + int(clear[-1]), int(np.sign(moves[clear[-1]]))
+                latest = int(clear[-1])
+                start += latest
+                direction = int(np.sign(moves[latest]))
                 continue
-            index = places[start] + np.argmax(direction * self.heights[places[start] : places[end]])
+            stretch = self.heights[places[start] : places[end]]
+            index = places[start] + np.argmax(direction * stretch)
             yield int(index), direction
-            start, direction = start + int(np.argmax(direction * heights[start:end])), -direction
+            start += int(np.argmax(direction * heights[start:end]))
+            direction = -direction
 
     def _margins(self, root: Floats) -> Floats:
-        """For each pair of places, the largest rise that chance gives, by a seeded simulation of the worst pair."""
-        rounding = 1e-9 * np.ptp(self.heights)
+        """For each pair of places, the largest rise that chance gives, as (places, places).
+
+        It is the rise's standard error times a quantile of the largest t statistic of all pairs, as in Tukey's
+        simultaneous intervals. The quantile comes from a seeded simulation.
+        """
+        rounding = 1e-9 * float(np.ptp(self.heights))
         if not np.isfinite(root).all():
             return np.full((len(root), len(root)), rounding)
         root = np.linalg.qr(root.T).R.T  # the same covariance, in few columns
-        errors = np.linalg.norm(root[:, None] - root, axis=2)
-        earlier, later = np.nonzero(np.triu(errors > 1e-9 * errors.max()))
+        errors: Floats = np.linalg.norm(root[:, None] - root, axis=2)
+        is_uncertain = errors > 1e-9 * errors.max()
+        earlier, later = np.nonzero(np.triu(is_uncertain))
+
         random = np.random.default_rng(0)
         draws = root @ random.standard_normal((root.shape[1], _DRAWS))
         if np.isfinite(self.df):
             draws /= np.sqrt(random.chisquare(self.df, _DRAWS) / self.df)
-        worst = np.max((draws[later] - draws[earlier]) / errors[earlier, later, None], axis=0, initial=0)
-        return np.quantile(worst, self.confidence) * errors + rounding
+        statistics = (draws[later] - draws[earlier]) / errors[earlier, later, None]
+        largest = np.max(statistics, axis=0, initial=0)
+        return float(np.quantile(largest, self.confidence)) * errors + rounding
 
     def _turn(self, index: int, sign: int) -> Turn | None:
         """A turn's place, with Fieller's interval: where the slope cannot be told from zero. Exact for a quadratic."""
         steps = np.diff(self.x)
-        middles = self.x[:-1] + steps / 2
-        slopes, root = sign * np.diff(self.heights) / steps, np.diff(self.root, axis=0) / steps[:, None]
-        if index == 0 or not (slopes[index : index + 2] < 0).any():  # the edge of a step is no turn
+        slopes = _Slopes(
+            x=self.x[:-1] + steps / 2,
+            values=sign * np.diff(self.heights) / steps,
+            root=np.diff(self.root, axis=0) / steps[:, None],
+        )
+        falls_after = (slopes.values[index : index + 2] < 0).any()
+        if index == 0 or not falls_after:  # the edge of a step is no turn
             return None
 
-        def along(values: Floats, position: float) -> Floats:
-            before = min(int(position), len(slopes) - 2)
-            return values[before] + (position - before) * (values[before + 1] - values[before])
-
-        bend = slopes[index - 1] - slopes[index]
-        position = index - 1 + slopes[index - 1] / bend
-        kind, place = "peak" if sign > 0 else "trough", float(along(middles, position))
-        if not np.isfinite(root).all():
+        rise = slopes.values[index - 1]
+        bend = rise - slopes.values[index]
+        position = index - 1 + rise / bend  # where the slope crosses zero
+        kind = "peak" if sign > 0 else "trough"
+        place = slopes.place(position)
+        if not np.isfinite(slopes.root).all():
             return Turn(kind, place, np.nan, np.nan, np.nan)
+
+        # By the delta method, the place's error is the slope's over the curvature.
+        spacing = slopes.x[index] - slopes.x[index - 1]
+        error = slopes.error(position) * spacing / bend
         critical = self._critical((1 + self.confidence) / 2)
+        low = slopes.nearest_clear(position, _LEFT, critical, otherwise=self.x[0])
+        high = slopes.nearest_clear(position, _RIGHT, critical, otherwise=self.x[-1])
+        return Turn(kind, place, float(error), low, high)
 
-        def end(side: int) -> float:
-            """The nearest place on this side at which the slope is clear, or else the end of the range."""
-            is_clear = -side * slopes > critical * np.linalg.norm(root, axis=1)
-            beyond = np.flatnonzero(is_clear & (side * (np.arange(len(slopes)) - position) > 0))
-            if not len(beyond):
-                return float(self.x[-1 if side > 0 else 0])
-            inner, outer = position, float(beyond[0 if side > 0 else -1])
-            for _ in range(45):
-                middle = (inner + outer) / 2
-                if -side * along(slopes, middle) > critical * np.linalg.norm(along(root, middle)):
-                    outer = middle
-                else:
-                    inner = middle
-            return float(along(middles, outer))
 
-        error = np.linalg.norm(along(root, position)) * (middles[index] - middles[index - 1]) / bend
-        return Turn(kind, place, float(error), end(-1), end(1))
+@dataclass(frozen=True)
+class _Slopes:
+    """A curve's slopes, signed so that the turn is a peak. A position is an index that may be fractional."""
+
+    x: Floats  # (places - 1,): halfway between the curve's places
+    values: Floats  # (places - 1,)
+    root: Floats  # (places - 1, coefficients)
+
+    def place(self, position: float) -> float:
+        return float(_interpolate(self.x, position))
+
+    def error(self, position: float) -> float:
+        return float(np.linalg.norm(_interpolate(self.root, position)))
+
+    def nearest_clear(self, position: float, side: int, critical: float, otherwise: float) -> float:
+        """The nearest place on this side at which the curve clearly falls away from the peak."""
+        is_clear = -side * self.values > critical * np.linalg.norm(self.root, axis=1)
+        is_on_side = side * (np.arange(len(self.values)) - position) > 0
+        beyond = np.flatnonzero(is_clear & is_on_side)
+        if not len(beyond):
+            return float(otherwise)
+        inner = position
+        outer = float(beyond[0] if side == _RIGHT else beyond[-1])
+        for _ in range(_BISECTIONS):
+            middle = (inner + outer) / 2
+            fall = -side * _interpolate(self.values, middle)
+            if fall > critical * self.error(middle):
+                outer = middle
+            else:
+                inner = middle
+        return self.place(outer)
+
+
+def _interpolate(values: Floats, position: float) -> Floats:
+    """Linearly, along the first axis."""
+    before = min(int(position), len(values) - 2)
+    change = values[before + 1] - values[before]
+    between: Floats = values[before] + (position - before) * change
+    return between
 
 
 def _trend(x: Floats, y: Floats, weights: Floats) -> float:
-    """A straight line's slope over its robust standard error."""
+    """A straight line's slope over its robust (HC0) standard error: sum(w x y) / |w x residuals|, once centred."""
     if len(x) < 2 or np.ptp(x) == 0:
         return 0
-    x, y = x - np.average(x, weights=weights), y - np.average(y, weights=weights)
-    moment = np.sum(weights * x * y)
+    x = x - np.average(x, weights=weights)
+    y = y - np.average(y, weights=weights)
+    moment = float(np.sum(weights * x * y))
     residuals = y - x * moment / np.sum(weights * x * x)
-    return float(moment / max(np.linalg.norm(weights * x * residuals), 1e-12 * abs(moment), 1e-300))
+    noise = float(np.linalg.norm(weights * x * residuals))
+    return moment / max(noise, 1e-12 * abs(moment), 1e-300)  # an exact line has no noise

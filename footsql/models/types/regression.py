@@ -1,7 +1,6 @@
 """The types that run on footsql's own solver. All take `weights`, `se`, `cluster`, `ridge` and `ridge_terms`."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 
@@ -12,9 +11,10 @@ from footsql.models.fitting.states import VarianceState
 from footsql.models.fitting.training import Batch, Training
 from footsql.models.registry import model_type
 from footsql.models.types.inference import Inference
+from footsql.stats.arrays import Bools, Floats
 from footsql.stats.families import Binomial, Family, NegativeBinomial, Poisson
 from footsql.stats.solver import solve
-from footsql.stats.variance import POISSON_THETA, estimate_weights, solve_negative_binomial
+from footsql.stats.variance import POISSON_THETA, VarianceModel, estimate_weights, solve_negative_binomial
 
 Outcomes = Iterator[tuple[int, Fit | str]]
 _OF_A_GLM: set[Ability] = {"sql", "equation", "intervals", "residuals", "mean", "likelihood", "influence"}
@@ -64,39 +64,53 @@ def negative_binomial(training: Training) -> Outcomes:
     for batch in training.batches():
         solution = solve_negative_binomial(batch.data, inference.penalty(batch))
         assert isinstance(solution.family, NegativeBinomial)
-        for (group, fit), theta in zip(inference.fits(batch, solution), solution.family.theta[:, 0]):
-            if isinstance(fit, Fit) and theta < POISSON_THETA:
-                fit.metrics = {**fit.metrics, "theta": theta}
-            elif isinstance(fit, Fit):
-                fit.notes = [
-                    *fit.notes,
-                    "The counts spread no more than Poisson's: theta is infinite, and this is the Poisson fit.",
-                ]
+        thetas = solution.family.theta[:, 0]
+        for (group, fit), theta in zip(inference.fits(batch, solution), thetas):
+            if isinstance(fit, Fit):
+                _add_theta(fit, theta)
             yield group, fit
+
+
+def _add_theta(fit: Fit, theta: float) -> None:
+    if theta < POISSON_THETA:
+        fit.metrics = {**fit.metrics, "theta": theta}
+    else:
+        note = "The counts spread no more than Poisson's: theta is infinite, and this is the Poisson fit."
+        fit.notes = [*fit.notes, note]
 
 
 def _fit_family(inference: Inference, family: Family) -> Outcomes:
     for batch in inference.training.batches():
-        yield from inference.fits(batch, solve(batch.data, family, inference.penalty(batch)))
+        solution = solve(batch.data, family, inference.penalty(batch))
+        yield from inference.fits(batch, solution)
 
 
 def _fit_with_estimated_weights(inference: Inference, batch: Batch) -> Outcomes:
     data, variance = estimate_weights(batch.data)
-    for member, (group, fit) in enumerate(inference.fits(batch, solve(data, Family(), inference.penalty(batch)))):
-        if isinstance(fit, Fit) and variance.failed[member]:
-            fit = "Some rows are fitted exactly, so their variance cannot be estimated. Give weights, or use ols()."
+    solution = solve(data, Family(), inference.penalty(batch))
+    for member, (group, fit) in enumerate(inference.fits(batch, solution)):
         if isinstance(fit, Fit):
-            coefficients = variance.coefficients[member]
-            fit.state = VarianceState(np.nan_to_num(coefficients), bool(variance.is_log[member])).to_json()
-            fit.metrics = {**fit.metrics, "variance_parameters": np.isfinite(coefficients).sum()}
-            if variance.is_log[member]:
-                note = "A linear variance model fell below a tenth of its mean, so a log-link one gives the weights."
-                fit.notes = [*fit.notes, note]
+            fit = _with_variance_model(fit, variance, member)
         yield group, fit
 
 
-def _check_response(training: Training, is_bad: Callable[[Any], Any], what: str, fix: str) -> None:
+def _with_variance_model(fit: Fit, variance: VarianceModel, member: int) -> Fit | str:
+    """The fit with the model behind its weights, or the reason why there is none."""
+    if variance.failed[member]:
+        return "Some rows are fitted exactly, so their variance cannot be estimated. Give weights, or use ols()."
+    coefficients = variance.coefficients[member]
+    is_log = bool(variance.is_log[member])
+    fit.state = VarianceState(np.nan_to_num(coefficients), is_log).to_json()
+    fit.metrics = {**fit.metrics, "variance_parameters": np.isfinite(coefficients).sum()}
+    if is_log:
+        note = "A linear variance model fell below a tenth of its mean, so a log-link one gives the weights."
+        fit.notes = [*fit.notes, note]
+    return fit
+
+
+def _check_response(training: Training, is_bad: Callable[[Floats], Bools], what: str, fix: str) -> None:
     response = training.frame.spec.formula.response
     assert response is not None
-    if is_bad(np.array(training.frame.ranges[key(response)])).any():
+    extremes = np.array(training.frame.ranges[key(response)])
+    if is_bad(extremes).any():  # only then is it worth a pass to count the rows
         training.frame.refuse(response, is_bad, what, fix)

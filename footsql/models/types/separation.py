@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from footsql.models.fitting.training import Batch, Training
-from footsql.stats.arrays import Bools, Floats
+from footsql.stats.arrays import Bools
 from footsql.stats.blocks import Block, Summary
 from footsql.stats.families import Poisson
 from footsql.stats.penalty import Penalty
-from footsql.stats.solver import Solution, solve
+from footsql.stats.solution import Solution
+from footsql.stats.solver import solve
 from footsql.stats.stopping import checkpoint
 
 _ONE_AT_A_TIME = 4  # terms. After these, all that are still running away are taken at once.
@@ -26,6 +28,13 @@ class Remedy:
     ridge_terms: list[str]
 
 
+class _Success(NamedTuple):
+    """A penalty under which a group's fit converged."""
+
+    shrunk: Terms
+    ridge: float
+
+
 def find_remedies(training: Training, batch: Batch, solution: Solution) -> dict[int, Remedy]:
     """By group. A failed group that no penalty mends has none.
 
@@ -37,8 +46,9 @@ def find_remedies(training: Training, batch: Batch, solution: Solution) -> dict[
     search.spare_terms()
     remedies = {}
     for group, (shrunk, ridge) in search.mended.items():
-        columns = search.runaway[group] & _columns_of(batch, set(shrunk) - set(search.given))
-        remedies[group] = Remedy(columns, ridge, [batch.layout.terms[index].label for index in shrunk])
+        columns = search.runaway[group] & _columns_of(batch, search.added(shrunk))
+        labels = [batch.layout.terms[index].label for index in shrunk]
+        remedies[group] = Remedy(columns, ridge, labels)
     return remedies
 
 
@@ -46,43 +56,67 @@ class _Search:
     """Groups that are to try the same terms are fitted together."""
 
     def __init__(self, training: Training, batch: Batch, solution: Solution) -> None:
-        self.training, self.batch = training, batch
+        self.training = training
+        self.batch = batch
         self.family = Poisson() if solution.family.link == "log" else solution.family  # theta has no say in this
         self.given = tuple(index for index, term in enumerate(batch.layout.terms) if term.shrunk)
-        self.runaway: dict[int, Bools] = {}
-        self.mended: dict[int, tuple[Terms, float]] = {}
-        self._trials: dict[Terms, list[int]] = defaultdict(list)
+        self.runaway: dict[int, Bools] = {}  # by group, the columns that ran away in any trial
+        self.mended: dict[int, _Success] = {}
+        self._trials: dict[Terms, list[int]] = defaultdict(list)  # the groups that wait to try these terms
         self._plan(batch, solution, self.given)
 
+    def added(self, shrunk: Terms) -> set[int]:
+        """The terms that the user had not shrunk already."""
+        return set(shrunk) - set(self.given)
+
     def add_terms(self) -> None:
+        """Shrink more terms until each group converges, or has none left to blame."""
         while self._trials:
             shrunk = min(self._trials, key=len)
-            self._plan(*self._try(shrunk, self._trials.pop(shrunk)), shrunk)
+            tried, outcome = self._try(shrunk, self._trials.pop(shrunk))
+            self._plan(tried, outcome, shrunk)
 
     def spare_terms(self) -> None:
-        added = {index for shrunk, _ in self.mended.values() for index in shrunk} - set(self.given)
+        """Try again without each added term, as a later one may have been enough alone."""
+        added: set[int] = set()
+        for success in self.mended.values():
+            added |= self.added(success.shrunk)
         for spared in sorted(added, reverse=True):
-            trials = defaultdict(list)
-            for group, (shrunk, _) in self.mended.items():
-                if spared in shrunk and 1 < len(shrunk) - len(self.given) <= _ONE_AT_A_TIME:
-                    trials[tuple(index for index in shrunk if index != spared)].append(group)
-            for shrunk, groups in trials.items():
+            for shrunk, groups in self._trials_without(spared).items():
                 self._try(shrunk, groups)
 
+    def _trials_without(self, spared: int) -> dict[Terms, list[int]]:
+        trials = defaultdict(list)
+        for group, (shrunk, _) in self.mended.items():
+            if spared in shrunk and 1 < len(self.added(shrunk)) <= _ONE_AT_A_TIME:
+                others = tuple(index for index in shrunk if index != spared)
+                trials[others].append(group)
+        return trials
+
     def _plan(self, tried: Batch, outcome: Solution, shrunk: Terms) -> None:
+        """Queue the next trial of each group that still fails."""
         for member in np.flatnonzero(outcome.failed).tolist():
             group = int(tried.groups[member])
-            if group not in self.mended and (added := _next_terms(tried, outcome, member, shrunk)):
-                self.runaway[group] = self.runaway.get(group, False) | outcome.runaway[member]
-                self._trials[tuple(sorted(shrunk + added))].append(group)
+            if group in self.mended:
+                continue
+            more = _next_terms(tried, outcome, member, shrunk)
+            if not more:
+                continue
+            self.runaway[group] = self.runaway.get(group, False) | outcome.runaway[member]
+            self._trials[tuple(sorted(shrunk + more))].append(group)
 
     def _try(self, shrunk: Terms, groups: list[int]) -> tuple[Batch, Solution]:
-        tried = self.training.batch(self.batch.groups[np.isin(self.batch.groups, groups)], self.batch.layout)
-        failed = np.ones(len(groups), bool)
+        """Refit the groups with these terms shrunk, and note the smallest penalty that mends each."""
+        in_order = self.batch.groups[np.isin(self.batch.groups, groups)]
+        tried = self.training.batch(in_order, self.batch.layout)
+        columns = _columns_of(tried, shrunk)
         # There is one size for all terms, so a size that the user chose for others stays.
-        for ridge in [self.training.options["ridge"]] if self.given else _sizes(tried, shrunk):
-            outcome = solve(tried.data, self.family, Penalty.on(_columns_of(tried, shrunk), ridge))
-            self.mended |= dict.fromkeys(tried.groups[failed & ~outcome.failed].tolist(), (shrunk, ridge))
+        sizes = [self.training.options["ridge"]] if self.given else _sizes(tried, shrunk)
+        failed = np.ones(len(groups), bool)
+        for ridge in sizes:
+            outcome = solve(tried.data, self.family, Penalty.on(columns, ridge))
+            for group in tried.groups[failed & ~outcome.failed].tolist():
+                self.mended[group] = _Success(shrunk, ridge)
             failed &= outcome.failed
             if not failed.any():
                 break
@@ -90,22 +124,36 @@ class _Search:
 
 
 def _columns_of(batch: Batch, terms: Collection[int]) -> Bools:
-    return batch.layout.by_column([index in terms for index in range(len(batch.layout.terms))])
+    is_chosen = [index in terms for index in range(len(batch.layout.terms))]
+    return np.asarray(batch.layout.by_column(is_chosen), bool)
+
+
+def _span_of(batch: Batch, term: int) -> slice:
+    starts = batch.layout.starts
+    return slice(starts[term], starts[term + 1])
 
 
 def _next_terms(batch: Batch, solution: Solution, member: int, shrunk: Terms) -> Terms:
-    terms, starts = batch.layout.terms, batch.layout.starts
+    """The terms to shrink next, for one failed group."""
     checkpoint()
+    terms = batch.layout.terms
     drifts = {}
     for index, term in enumerate(terms):
-        columns = slice(starts[index], starts[index + 1])
-        if term.variables and index not in shrunk and solution.runaway[member, columns].any():
+        if not term.variables or index in shrunk:  # the intercept is never shrunk
+            continue
+        columns = _span_of(batch, index)
+        if solution.runaway[member, columns].any():
             drifts[index] = solution.drift[member, columns].max()
     if not drifts or len(shrunk) >= _ONE_AT_A_TIME:
         return tuple(drifts)
+
     # One cell that never scores can move its factors as far as their interaction, which is the one to blame.
-    leading = [index for index, drift in drifts.items() if not drift < _LEADING * max(drifts.values())]
-    return (max(leading, key=lambda index: (len(terms[index].variables), drifts[index])),)
+    def blame(index: int) -> tuple[int, float]:
+        return len(terms[index].variables), drifts[index]
+
+    threshold = _LEADING * max(drifts.values())
+    leading = [index for index, drift in drifts.items() if not drift < threshold]  # NaN leads too
+    return (max(leading, key=blame),)
 
 
 def _sizes(batch: Batch, shrunk: Terms) -> list[float]:
@@ -116,21 +164,38 @@ def _sizes(batch: Batch, shrunk: Terms) -> list[float]:
 
 def _typical_squares(batch: Batch, shrunk: Terms) -> Iterator[float]:
     """The square of each term's usual step: from one level to another, or one standard deviation of a number."""
-    data, layout = batch.data, batch.layout
-    sums = {name: total.sum(axis=0)[np.argsort(data.order)] for name, total in data.total(_column_sums).items()}
+    data = batch.data
+    formula = batch.layout.design.spec.formula
+    by_group = data.total(_column_sums)
+    sums = {name: data.in_user_order(total).sum(axis=0) for name, total in by_group.items()}
     rows = data.counts.sum()
     for index in shrunk:
-        columns = slice(layout.starts[index], layout.starts[index + 1])
-        total, squares, filled = (sums[name][columns] for name in ("x", "squares", "filled"))
+        columns = _span_of(batch, index)
+        total = sums["x"][columns]
+        squares = sums["squares"][columns]
+        filled = sums["filled"][columns]
         variance = np.mean(squares / rows - np.square(total / rows))
-        is_switch = layout.design.spec.formula.factors(layout.terms[index]) or np.array_equal(total, filled)
-        yield squares.sum() / filled.sum() if is_switch or variance <= 0 else variance
+        has_factor = bool(formula.factors(batch.layout.terms[index]))
+        is_indicator = np.array_equal(total, filled)
+        if has_factor or is_indicator or variance <= 0:
+            yield float(squares.sum() / filled.sum())
+        else:
+            yield float(variance)
 
 
 def _column_sums(block: Block) -> Summary:
-    dense: Floats = block.real(np.array(block.columns, float).reshape(-1, *block.y.shape))
-    sums = {"x": dense.sum(axis=2).T, "squares": np.vecdot(dense, dense).T, "filled": (dense != 0).sum(axis=2).T}
+    """Each column's sum, sum of squares and count of entries that are not zero, as (groups, columns)."""
+    dense = block.real(block.stacked_columns())
+    of_dense = {
+        "x": dense.sum(axis=2).T,
+        "squares": np.vecdot(dense, dense).T,
+        "filled": np.count_nonzero(dense, axis=2).T,
+    }
     if block.sparse is None:
-        return sums
-    sparse = {"x": block.sparse, "squares": block.sparse.power(2), "filled": block.sparse != 0}
-    return {name: np.hstack([sparse[name].sum(axis=0)[None], sums[name]]) for name in sums}
+        return of_dense
+    of_sparse = {
+        "x": block.sparse.sum(axis=0),
+        "squares": block.sparse.power(2).sum(axis=0),
+        "filled": (block.sparse != 0).sum(axis=0),
+    }
+    return {name: np.hstack([of_sparse[name][None], of_dense[name]]) for name in of_dense}
