@@ -121,7 +121,8 @@ def _sandwich(solution: Solution, meat: Floats, scale: Floats) -> Floats:
     """The bread is R R', so the covariance is R (R' meat R) R', and only the middle needs a new root."""
     root = solution.root
     with np.errstate(all="ignore"):
-        middle = multiply(multiply(root.mT, meat), root) * scale[:, None, None]
+        middle = multiply(multiply(root.mT, meat), root)
+        middle *= scale[:, None, None]
     is_defined = np.all(np.isfinite(middle), axis=(1, 2), keepdims=True)
     middle_root = square_root(np.where(is_defined, middle, 0))  # one group's NaN would stop LAPACK for all
     return np.where(is_defined, multiply(root, middle_root), np.nan)

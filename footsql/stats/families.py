@@ -89,7 +89,8 @@ class Binomial(Family):
 
     def loss(self, y: Floats, eta: Floats, mean: Floats) -> Floats:
         # log(1 - mean) is log(mean) - eta, so one logarithm is enough. The slower form survives a mean of zero.
-        log_mean = np.log(mean) if eta.min() > _UNDERFLOW else -np.logaddexp(0, -eta)
+        is_safe = eta.min() > _UNDERFLOW
+        log_mean = np.log(mean) if is_safe else -np.logaddexp(0, -eta)
         return (1 - y) * eta - log_mean
 
     def least_loss(self, y: Floats) -> Floats:

@@ -31,7 +31,8 @@ def influence(solution: Solution, dispersion: Floats) -> dict[str, Floats]:
         standardised = deviance_residuals(solution, block, loss, mean) / np.sqrt(scale)
         variance = np.maximum(family.variance(mean), LEAST_VARIANCE)
         pearson = (block.y - mean) * np.sqrt(block.weigh(1 / variance))
-        cooks = np.square(pearson) / scale * hat / rest / parameters[block.groups, None]
+        studentised_squares = np.square(pearson) / scale
+        cooks = studentised_squares * hat / rest / parameters[block.groups, None]
 
         is_real = block.real(np.ones_like(eta)) > 0
         return {

@@ -75,7 +75,8 @@ class Matrix:
             squares = np.square(self.sparse.data) * row_weights
             parts["diagonal"] = sum_by(self.sparse.indices, squares, self.split)[None]
         else:
-            parts["sparse"] = transposed @ self.sparse.multiply(row_weights[:, None]).tocsr()
+            weighted_sparse = self.sparse.multiply(row_weights[:, None])
+            parts["sparse"] = transposed @ weighted_sparse.tocsr()
         return parts
 
     def quadratic(self, root: Floats) -> Floats:
@@ -188,7 +189,8 @@ def _fill_root(gram: Floats, floor: Floats, root: Floats) -> None:
     cross = gram[:, head, tail]
     if cut <= orthogonal:
         squares = diagonal(gram)[:, head]
-        scale = np.where(squares > floor[:, head], squares**-0.5, 0.0)
+        is_kept = squares > floor[:, head]
+        scale = np.where(is_kept, squares**-0.5, 0.0)
         diagonal(root)[:, head] = scale
         if cut == size:
             return
@@ -200,7 +202,9 @@ def _fill_root(gram: Floats, floor: Floats, root: Floats) -> None:
         solved = multiply(head_root.mT, cross)
         regression = multiply(head_root, solved)
     tail_root = root[:, tail, tail]
-    _fill_root(gram[:, tail, tail] - multiply(solved.mT, solved), floor[:, tail], tail_root)
+    complement = gram[:, tail, tail] - multiply(solved.mT, solved)
+    _fill_root(complement, floor[:, tail], tail_root)
+    del complement  # with thousands of columns, it is as large as the product below
     root[:, head, tail] = multiply(-regression, tail_root)
 
 

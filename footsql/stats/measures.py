@@ -111,10 +111,11 @@ def _measure_linear(solution: Solution, ranked: Ranked, n: Floats, parameters: F
     explained = np.maximum(tss - rss, 0)
     has_f_test = (slopes > 0) & (rss > 0) & solution.penalty.is_zero
     f_statistic = np.where(has_f_test, explained / slopes / (rss / df), np.nan)
+    log_variance = np.log(2 * np.pi * rss / n)  # at the maximum of the likelihood, which divides by n
     bp_statistic, bp_p_value = _breusch_pagan(totals, unweighted_root, n)
     return {
         "rmse": np.sqrt(totals["squares"] / n),
-        "log_likelihood": totals["constant"] - n / 2 * (np.log(2 * np.pi * rss / n) + 1),
+        "log_likelihood": totals["constant"] - n / 2 * (log_variance + 1),
         "sigma": np.sqrt(rss / df),
         "r_squared": r_squared,
         "adj_r_squared": 1 - (1 - r_squared) * (n - intercepts) / df,
@@ -145,8 +146,8 @@ def _linear_sums(solution: Solution, ranked: Ranked, block: Block) -> _LinearSum
 
     target = block.y if block.offset is None else block.y - block.offset
     if solution.data.intercept:  # the intercept of centred columns is near the mean, so little cancels later
-        intercept = solution.beta[block.groups, matrix.split, None]
-        target = target - intercept * matrix.dense[:, 0, :1]
+        level = solution.beta[block.groups, matrix.split, None]
+        target = target - level * matrix.dense[:, 0, :1]
     present = block.real(np.ones_like(eta))
     sums: _LinearSums = {
         "weight": block.total_weight(),
@@ -177,7 +178,8 @@ def _breusch_pagan(totals: _LinearSums, root: Floats, n: Floats) -> tuple[Floats
         return (x_times_vector[:, None, :] @ root)[:, 0]
 
     mean = totals["rss"] / n
-    explained = project(totals["x_rss"] - mean[:, None] * totals["x"])
+    x_centred = totals["x_rss"] - mean[:, None] * totals["x"]
+    explained = project(x_centred)
     ones = project(totals["x"])
     # The test needs a constant. Where the columns do not span one, it is added as a last column.
     unspanned = n - np.vecdot(ones, ones)
@@ -224,7 +226,9 @@ def _glm_sums(solution: Solution, ranked: Ranked, block: Block) -> _GlmSums:
     ranked.add(block, residuals, eta)
     squares = np.square(y - mean)
     variance = np.maximum(family.variance(mean), LEAST_VARIANCE)
-    fractions = np.zeros(len(y)) if is_whole(y) else (y != np.rint(y)).sum(axis=1)
+    fractions = np.zeros(len(y))
+    if not is_whole(y):
+        fractions += np.count_nonzero(y != np.rint(y), axis=1)
     return {
         "weight": block.total_weight(),
         "y": block.sum(y),

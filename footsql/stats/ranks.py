@@ -57,7 +57,8 @@ class Ranked:
         group = int(block.groups[0])
         with self._lock:
             if group not in self._large:
-                self._large[group] = _LargeGroup(self.counts[group], self.with_auc, block.weights is not None)
+                is_weighted = block.weights is not None
+                self._large[group] = _LargeGroup(self.counts[group], self.with_auc, is_weighted)
             large = self._large[group]
             rows = large.reserve(residuals.shape[1])
         # Each thread has rows of its own, so copying needs no lock.

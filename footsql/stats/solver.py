@@ -125,7 +125,9 @@ class NewtonSolver:
             guess = eta if block.offset is None else eta - block.offset
             score = score + (guess if curvature is None else curvature * guess)
         weights = block.weights if curvature is None else block.weigh(curvature)
-        least_loss = block.sum(family.least_loss(block.y)) if self.is_first_pass else np.zeros(len(eta))
+        least_loss = np.zeros(len(eta))
+        if self.is_first_pass:  # no coefficient changes it
+            least_loss = block.sum(family.least_loss(block.y))
         return {
             "loss": block.sum(family.loss(block.y, eta, mean)),
             "least_loss": least_loss,

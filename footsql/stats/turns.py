@@ -89,7 +89,8 @@ class Curve:
 
         A walk from left to right keeps the direction of the last clear move, and turns at a clear move against it.
         """
-        places = np.unique(np.linspace(0, len(self.x) - 1, _COMPARED).astype(int))
+        evenly_spaced = np.linspace(0, len(self.x) - 1, _COMPARED)
+        places = np.unique(evenly_spaced.astype(int))
         heights = self.heights[places]
         margins = self._margins(self.root[places])
         start = 0
@@ -178,7 +179,8 @@ class _Slopes:
 
     def nearest_clear(self, position: float, side: int, critical: float, otherwise: float) -> float:
         """The nearest place on this side at which the curve clearly falls away from the peak."""
-        is_clear = -side * self.values > critical * np.linalg.norm(self.root, axis=1)
+        errors = np.linalg.norm(self.root, axis=1)
+        is_clear = -side * self.values > critical * errors
         is_on_side = side * (np.arange(len(self.values)) - position) > 0
         beyond = np.flatnonzero(is_clear & is_on_side)
         if not len(beyond):

@@ -131,5 +131,6 @@ def _log_theta_step(solution: Solution, theta: Floats) -> Floats:
         slope = theta * totals["first"]
         curvature = slope + np.square(theta) * totals["second"]
         # Where the likelihood is not concave, Newton's step would lead downhill.
-        step: Floats = np.where(curvature < 0, -slope / curvature, np.sign(slope))
+        is_concave = curvature < 0
+        step: Floats = np.where(is_concave, -slope / curvature, np.sign(slope))
         return step.clip(-1, 1)

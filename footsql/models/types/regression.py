@@ -59,7 +59,7 @@ def negative_binomial(training: Training) -> Outcomes:
     response = training.frame.spec.formula.response
     assert response is not None
     fix = "negative_binomial() needs counts. For a fractional response use poisson()."
-    training.frame.refuse(response, lambda y: (y < 0) | (y != np.rint(y)), "negative or fractional", fix)
+    training.frame.refuse(response, _is_not_a_count, "negative or fractional", fix)
     inference = Inference(training, quasi=False)
     for batch in training.batches():
         solution = solve_negative_binomial(batch.data, inference.penalty(batch))
@@ -69,6 +69,11 @@ def negative_binomial(training: Training) -> Outcomes:
             if isinstance(fit, Fit):
                 _add_theta(fit, theta)
             yield group, fit
+
+
+def _is_not_a_count(y: Floats) -> Bools:
+    is_fractional: Bools = y != np.rint(y)
+    return is_fractional | (y < 0)
 
 
 def _add_theta(fit: Fit, theta: float) -> None:
