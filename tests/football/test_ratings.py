@@ -149,3 +149,15 @@ def test_bad_input_is_named(sample, rows, options, message):
 def test_another_type_of_model_is_refused(sample):
     with pytest.raises(footsql.Error, match="needs a team_ratings model"):
         sample.sql("FROM ratings('xg')")
+
+
+def test_odds_pin_a_rating_down_only_to_the_markets_own_error(sample):
+    """However many odds there are, a rating is no surer than the documented 0.08, about its league's mean."""
+    repeated = "SELECT m.* FROM matches m, range(200)"
+    sample.sql(f"CREATE OR REPLACE MODEL r USING team_ratings(evidence := 'odds') AS {repeated}")
+    errors = sample.sql("""
+        SELECT std_error FROM model_coefficients
+        JOIN ratings('r') ON term IN ('attack[' || team || ']', 'defence[' || team || ']')
+        WHERE model = 'r'""").df()
+    teams = len(errors) / 2
+    assert errors.std_error.median() == pytest.approx(0.08 * np.sqrt(1 - 1 / teams), rel=0.03)

@@ -1,4 +1,8 @@
+import datetime
+import itertools
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import footsql
@@ -96,3 +100,68 @@ def test_other_formats_are_not_inferred(sample, season):
 def test_bad_input_is_named(sample, arguments, message):
     with pytest.raises(footsql.Error, match=message):
         sample.sql(f"FROM simulate_season('r', {arguments})")
+
+
+def test_ratings_drift_over_the_season_by_the_documented_amount(sample):
+    """With ratings that are certain, and so many fixtures that luck evens out, the drift is what spreads the points."""
+    repeated = "SELECT m.* FROM matches m, range(200)"
+    sample.sql(f"CREATE OR REPLACE MODEL r USING team_ratings(evidence := 'goals', rho := 0) AS {repeated}")
+    fixtures = "(SELECT 'Dunmarrow' AS home_team, 'Fernhollow' AS away_team FROM range(2000))"
+    odds = simulate(sample, f", fixtures := {fixtures}, simulations := 1500").loc["Dunmarrow"]
+
+    rates = sample.sql(f"SELECT home_xg, away_xg FROM forecast('r', {fixtures})").fetchone()
+    rng = np.random.default_rng(0)
+    drift = rng.normal(0, 0.09 * np.sqrt(2), (2, 1500, 1))  # one side's attack and the other's defence
+    home, away = rng.poisson(np.reshape(rates, (2, 1, 1)) * np.exp(drift), (2, 1500, 2000))
+    low, high = np.quantile(3 * (home > away).sum(axis=1) + (home == away).sum(axis=1), [0.025, 0.975])
+    assert odds.points_high - odds.points_low == pytest.approx(high - low, rel=0.1)
+
+
+def ranking_keys(results, head_to_head):
+    """Each team's place in the order of the documented tie-breaks, worked out one match at a time."""
+
+    def totals(team, opponents):
+        scores = [(a, b) for home, away, a, b in results if home == team and away in opponents]
+        scores += [(b, a) for home, away, a, b in results if away == team and home in opponents]
+        points = sum(3 if a > b else int(a == b) for a, b in scores)
+        return points, sum(a - b for a, b in scores), sum(a for a, _ in scores), len(scores)
+
+    teams = {team for result in results for team in result[:2]}
+    keys = {}
+    for team in teams:
+        points, difference, goals, _ = totals(team, teams)
+        level = {other for other in teams if totals(other, teams)[0] == points}
+        have_met_twice = all(totals(each, level)[3] == 2 * (len(level) - 1) for each in level)
+        among_level = totals(team, level)[:2] if head_to_head and have_met_twice else (0, 0)
+        keys[team] = (points, *among_level, difference, goals)
+    return keys
+
+
+@pytest.mark.parametrize("league", ["E0", "SP1", "SP2", "I1", "I2", "P1", "T1", "G1"])
+def test_level_teams_are_parted_by_the_leagues_rule(db, league):
+    rng = np.random.default_rng(len(league) + ord(league[0]))
+    seasons = {}
+    while len(seasons) < 6:  # seasons, whole or not, that the two rules order differently
+        pairs = [pair for pair in itertools.permutations("ABCD", 2) if rng.random() < 0.9]
+        results = [(*pair, *rng.poisson(1.2, 2).tolist()) for pair in pairs]
+        orders = [sorted("ABCD", key=ranking_keys(results, rule).get) for rule in (False, True)]
+        is_level = len({key[0] for key in ranking_keys(results, False).values()}) < 4
+        if orders[0] != orders[1] or (is_level and len(pairs) < 12 and len(seasons) % 2):
+            seasons[f"{2000 + len(seasons)}-0{len(seasons) + 1}"] = results
+    rows = [
+        (league, season, datetime.date(int(season[:4]), 9, day), *result)
+        for season, results in seasons.items()
+        for day, result in enumerate(results, 1)
+    ]
+    columns = ["league", "season", "match_date", "home_team", "away_team", "home_goals", "away_goals"]
+    db.load_seasons(pd.DataFrame(rows, columns=["Div", "Season", "Date", "HomeTeam", "AwayTeam", "FTHG", "FTAG"]))
+    db.sql(f"CREATE MODEL r USING team_ratings() AS SELECT {', '.join(columns)} FROM matches")
+    for season, results in seasons.items():
+        keys = ranking_keys(results, head_to_head=league != "E0")
+        no_more = "fixtures := (FROM matches LIMIT 0), simulations := 1"
+        as_it_stands = f"simulate_season('r', '{league}', '{season}', {no_more})"
+        for query in (
+            f"SELECT team FROM league_table WHERE season = '{season}' ORDER BY position",
+            f"SELECT team FROM {as_it_stands} ORDER BY expected_position",
+        ):
+            assert [keys[team] for (team,) in db.sql(query)] == sorted(keys.values(), reverse=True), query

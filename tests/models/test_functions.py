@@ -175,3 +175,9 @@ def test_residuals_of_other_types_have_no_influence(db):
     db.sql("CREATE MODEL m USING quantile_regression('y ~ x', quantile := 0.25) AS FROM t")
     found = db.sql("SELECT count_if(residual < -1e-9), count(leverage), count(normal_quantile) FROM residuals('m')")
     assert found.fetchone() == (pytest.approx(99, abs=1), 0, 400)
+
+
+def test_bias_is_the_prediction_less_the_response(db, rows):
+    db.sql("CREATE MODEL m USING ols('y ~ x') AS FROM t")
+    scores = dict(db.sql("FROM evaluate('m', (SELECT x, y - 2 AS y FROM t))"))
+    assert scores["bias"] == pytest.approx(2)

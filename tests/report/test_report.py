@@ -122,3 +122,15 @@ def test_mistakes_leave_an_earlier_report_alone(db, tmp_path):
         with pytest.raises(footsql.Error, match=message):
             write_report(db, path, models)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_the_best_attack_scores_more_and_the_best_defence_concedes_fewer(sample, page):
+    sample.sql("CREATE OR REPLACE MODEL sides USING team_ratings() AS FROM matches")
+    text, _ = page(sample, "sides")
+    for rating, sign, outcome in (
+        ("attack", 1, "rise of {} in goals scored"),
+        ("defence", -1, "fall of {} in goals conceded"),
+    ):
+        team, value = sample.sql(f"SELECT team, {rating} FROM ratings('sides') ORDER BY 2 DESC").fetchone()
+        sentence = re.search(rf"Best {rating} in SIM\. Being {team} rather than an average team (.*?)\(", text)
+        assert outcome.format(f"{abs(math.expm1(sign * value)):.0%}") in sentence[1]

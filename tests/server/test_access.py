@@ -263,3 +263,40 @@ def test_analysts_own_what_they_make(served, ann, rita):
         "sql", "CREATE OR REPLACE TABLE anns AS FROM line; CREATE MODEL anns_model USING ols('y ~ x') AS FROM line"
     )
     assert state(ann, "DELETE FROM anns") == state(ann, "DROP MODEL anns_model") == DENIED
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "system.main.current_setting('threads')",
+        "getenv('HOME')",
+        "json_serialize_plan('SELECT 1')",
+        "nextval('footsql_meta.typed_ids')",
+        "setval('footsql_meta.typed_ids', 5)",
+        "write_log('a')",
+    ],
+)
+def test_functions_that_reach_beyond_the_tables_are_barred(ann, call):
+    name = call.partition("(")[0].rpartition(".")[2]
+    with pytest.raises(psycopg.errors.InsufficientPrivilege, match=f"An account cannot use {name}"):
+        ann.execute(f"SELECT {call}")
+
+
+def test_only_these_table_functions_are_open_to_accounts(db, rita):
+    """A new one of DuckDB's is barred until it has been looked at, and added here."""
+    open_to_all = set()
+    for (name,) in db.sql("SELECT DISTINCT function_name FROM duckdb_functions() WHERE function_type = 'table'"):
+        try:
+            rita.execute(f"FROM system.main.{name}(no_such_option := 1)")  # so none of them runs
+        except psycopg.errors.InsufficientPrivilege:
+            continue
+        except psycopg.Error:
+            pass
+        open_to_all.add(name)
+    listings = "columns constraints dependencies functions indexes keywords schemas sequences tables types views"
+    assert open_to_all == {
+        *("range", "generate_series", "unnest", "repeat", "repeat_row", "summary", "json_each", "json_tree"),
+        "query_table",  # of a plain name only
+        *("pg_timezone_names", "pragma_collations", "pragma_show", "pragma_table_info", "pragma_version"),
+        *(f"duckdb_{name}" for name in listings.split()),
+    }
