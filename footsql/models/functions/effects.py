@@ -57,7 +57,9 @@ def _marginal_rows(engine: Engine, model: Model, estimates: Estimates, source: S
             std_error = float(np.linalg.norm(effect.gradient @ fit.covariance_root))
         margin = std_error * stdtrit(fit.df, (1 + model.confidence) / 2)
         key = model.design.keys[effect.group]
-        rows[key, effect.term] = [effect.size, std_error, effect.size - margin, effect.size + margin]
+        low = effect.size - margin
+        high = effect.size + margin
+        rows[key, effect.term] = [effect.size, std_error, low, high]
     texts = {
         "group_key": [key for key, _ in rows],
         "term": [term for _, term in rows],

@@ -38,6 +38,8 @@ class Effect(NamedTuple):
 
 
 class MarginalEffects:
+    """Finds a model's effects on its training rows, which are `source`."""
+
     def __init__(self, engine: Engine, model: Model, estimates: Estimates, source: Source) -> None:
         self._engine = engine
         self._estimates = estimates
@@ -69,7 +71,7 @@ class MarginalEffects:
             is_the_factor = len(factors) == 1 and self._is_bare(factors[0], column)
             return self._of_levels(column, factors[0]) if is_the_factor else []
         if self._types[column].id == "boolean":
-            return _differences(column, self._averages(column, "true"), self._averages(column, "false"))
+            return self._of_boolean(column)
         is_tested = any(self._variables[index].type_id == "boolean" for index in indexes)
         if is_tested or column not in self._ranges:
             return []
@@ -80,6 +82,11 @@ class MarginalEffects:
         """Whether a variable's SQL is the column itself, and no expression on it."""
         return self._variables[index].sql == identifier(column)
 
+    def _of_boolean(self, column: str) -> list[Effect]:
+        when_true = self._averages(column, "true")
+        when_false = self._averages(column, "false")
+        return _differences(column, when_true, when_false)
+
     def _of_levels(self, column: str, index: int) -> list[Effect]:
         variable = self._variables[index]
         labels = self._design.levels[index]
@@ -89,7 +96,9 @@ class MarginalEffects:
         reference = self._averages(column, values[0])
         effects = []
         for label, value in zip(labels[1:], values[1:]):
-            effects += _differences(f"{variable.label}[{label}]", self._averages(column, value), reference)
+            term = f"{variable.label}[{label}]"
+            at_level = self._averages(column, value)
+            effects += _differences(term, at_level, reference)
         return effects
 
     def _is_fully_crossed(self, index: int) -> bool:

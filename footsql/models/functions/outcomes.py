@@ -58,12 +58,7 @@ def read_outcomes(engine: Engine, model: Model, source: Source, prediction: str 
     check_scorable(model)
     response = response_of(model)
     check_columns(engine, model, source, [response, *predictors(model)])
-    if model.can("levels"):
-        y_sql = f"list_position({literal(model.levels)}, {label_sql(response, of_row=True)}) - 1"
-        predicted_columns = [f"predicted[{literal(level)}]" for level in model.levels]
-    else:
-        y_sql = response.value(of_row=True)
-        predicted_columns = ["predicted"]
+    y_sql, predicted_columns = _compared_sql(model)
     weights = trials(engine, model, source)
     trials_sql = weights.value(of_row=True) if weights else "1"
     prediction = prediction or f"{model.macro()}({ROW})"
@@ -71,9 +66,21 @@ def read_outcomes(engine: Engine, model: Model, source: Source, prediction: str 
     rows = f"SELECT {trials_sql} AS trials, {y_sql} AS y, {prediction}\n AS predicted FROM {as_rows(source)}"
     columns = ["trials", "y", *predicted_columns]
     selected = [f"{as_double(column)} AS c{index}" for index, column in enumerate(columns)]
-    arrays = engine.query(f"SELECT {', '.join(selected)} FROM ({rows})").fetchnumpy()
+    query = f"SELECT {', '.join(selected)} FROM ({rows})"
+    arrays = engine.query(query).fetchnumpy()
     counts, y, *predicted = (np.asarray(array, float) for array in arrays.values())
     return Outcomes(counts, y, np.column_stack(predicted))
+
+
+def _compared_sql(model: Model) -> tuple[str, list[str]]:
+    """Return SQL for a row's response, and for each of the numbers in the column `predicted`."""
+    response = response_of(model)
+    if not model.can("levels"):
+        return response.value(of_row=True), ["predicted"]
+    label = label_sql(response, of_row=True)
+    level_number = f"list_position({literal(model.levels)}, {label}) - 1"
+    chances = [f"predicted[{literal(level)}]" for level in model.levels]
+    return level_number, chances
 
 
 def pooled(parts: Sequence[Outcomes]) -> Outcomes:

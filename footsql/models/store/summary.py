@@ -40,14 +40,7 @@ def _lines(model: Model) -> Iterator[str]:
     notes = model.engine.execute(f"SELECT group_key, note FROM {model.stored('notes')}")
     keys = model.design.keys
     for group, key in enumerate(keys[:_MOST_GROUPS]):
-        if key is not None:
-            yield f"\n=== Group {key} ==="
-        metrics = model.metrics[key]
-        if metrics:  # a group that could not be fitted has none
-            yield from _residual_quartiles(model, metrics)
-            yield from _coefficient_table(model, group)
-            yield ""
-            yield from _metric_lines(model, metrics)
+        yield from _group(model, group)
         if key:
             yield from (f"Note: {note}" for about, note in notes if about == key)
     groups_left = len(keys) - _MOST_GROUPS
@@ -68,6 +61,19 @@ def _heading(model: Model) -> Iterator[str]:
         options = [f"{name} := {value!r}" for name, value in model.options.items()]
         yield "Options: " + ", ".join(options)
     yield "Query:   " + _on_one_line(model.query)
+
+
+def _group(model: Model, group: int) -> Iterator[str]:
+    key = model.design.keys[group]
+    if key is not None:
+        yield f"\n=== Group {key} ==="
+    metrics = model.metrics[key]
+    if not metrics:  # it could not be fitted
+        return
+    yield from _residual_quartiles(model, metrics)
+    yield from _coefficient_table(model, group)
+    yield ""
+    yield from _metric_lines(model, metrics)
 
 
 def _residual_quartiles(model: Model, metrics: Mapping[str, float]) -> Iterator[str]:
@@ -136,13 +142,21 @@ def _metric_lines(model: Model, metrics: Mapping[str, float]) -> Iterator[str]:
     known = {**metrics, "df_model": df_model}
     shown = {"n", "n_dropped", *QUARTILES}
     for line in _METRIC_LINES:
-        needed = {name for _, name, _, _ in Formatter().parse(line) if name}
+        needed = _placeholders(line)
         if needed <= known.keys():
             shown |= needed
             yield line.format(**known)
     others = [f"{name}: {_number(value)}" for name, value in metrics.items() if name not in shown]
     if others:
         yield ",  ".join(others)
+
+
+def _placeholders(template: str) -> set[str]:
+    names = set()
+    for _text, name, _format, _conversion in Formatter().parse(template):
+        if name:
+            names.add(name)
+    return names
 
 
 def _on_one_line(text: str) -> str:
