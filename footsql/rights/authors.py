@@ -12,7 +12,8 @@ import duckdb
 from footsql.engine import Engine
 from footsql.errors import Forbidden
 from footsql.rights.ownership import account_views
-from footsql.rights.vetting import Use, Vetting
+from footsql.rights.uses import Use
+from footsql.rights.vetting import Vetting
 from footsql.sql.tokens import Token, tokenize
 
 _READ_NO_ROWS = ("DROP", "ALTER", "COMMENT")

@@ -14,8 +14,6 @@ from footsql.rights.uses import ONLY_QUERIES, QueryParser, Use
 from footsql.sql.brackets import find_outside_brackets
 from footsql.sql.tokens import Token, span, tokenize
 
-__all__ = ["Use", "Vetting"]
-
 # DuckDB's other table functions read files or settings, run SQL from a string, or act on the whole database.
 _TABLE_FUNCTIONS = {
     *("range", "generate_series", "unnest", "repeat", "repeat_row", "summary", "json_each", "json_tree"),

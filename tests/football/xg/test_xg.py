@@ -111,7 +111,7 @@ def test_finishers_are_ranked_by_evidence_and_not_by_luck(sample):
 
 def test_each_question_of_the_cookbook_has_one_statement_and_an_answer(sample):
     sample.sql(script("demo.sql"))
-    questions = (Path(__file__).parents[2] / "docs/cookbook.md").read_text(encoding="utf-8").split("\n### ")[1:]
+    questions = (Path(__file__).parents[3] / "docs/cookbook.md").read_text(encoding="utf-8").split("\n### ")[1:]
     assert len(questions) >= 15
     for question in questions:
         (statement,) = re.findall(r"```sql\n(.*?)```", question, re.DOTALL)
