@@ -1,7 +1,5 @@
-"""Files to tables.
+"""Files to tables. `loader.run_load` shows the steps of a load, and `kind.Kind` what differs between kinds.
 
-Reading turns bytes into Arrow rows and touches no database: `files`, `grid` and `sheet` serve every source, and
-`seasons`, `shots`, `players` and `tables` know one source each. Storing takes those rows and touches no file: `loader`
-runs a load, `ledger` merges rows so that they can be taken back, `corrections` keeps the user's edits,
-`linking` joins shots to matches, and `own_tables` builds the tables of `load table`.
+`reading/` serves every file. `seasons/`, `shots/`, `players/` and `tables/` are one kind of load each. `ledger/` merges
+rows so that a load can be taken back and the user's corrections survive, and `linking/` joins shots to matches.
 """

@@ -1,101 +1,208 @@
-"""Stores season, shot and player files: gives their rows ids, passes over repeats, and merges the rest."""
+"""The kinds of load whose rows have ids, and are merged into one of footsql's own tables through its ledger."""
+
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 
 from footsql.engine import Engine
 from footsql.errors import counted
-from footsql.load import records, rereading, upgrading
-from footsql.load.match_ids import MATCHES, match_ids, respell_teams
-from footsql.load.reading import Job, Reading
-from footsql.load.repeats import earlier_loads, repeated_load
-from footsql.load.report import Load
-from footsql.load.row_ids import PLAYERS, SHOTS, player_ids, shot_ids
+from footsql.load import history, upgrading
+from footsql.load.kind import Job, Kind
+from footsql.load.ledger import rereading
+from footsql.load.ledger.claims import Ledger
+from footsql.load.ledger.repeats import earlier_loads, repeated_load
+from footsql.load.reading.result import Reading
+from footsql.load.report import Load, Outcome
 
-LEDGERS = {"seasons": MATCHES, "shots": SHOTS, "players": PLAYERS}
+_GROUP_ROWS = 30_000  # enough to be quick, and few enough that storing keeps pace with reading
 
-
-def notice_edits(engine: Engine, kind: str) -> None:
-    """Find what the user has changed in the tables that this kind of load reads or writes."""
-    upgrading.search_once(engine, LEDGERS.values())
-    for ledger in [PLAYERS] if kind == "players" else [MATCHES, SHOTS]:
-        if engine.execute(f"FROM {ledger.table} LIMIT 1"):
-            ledger.notice(engine)
-        else:
-            ledger.forget_deleted(engine)
+Files = dict[int, Reading]  # by load id
 
 
-def merge_files(engine: Engine, job: Job, readings: list[Reading]) -> list[Load]:
-    """Store files that cannot hold the same row."""
-    ledger = LEDGERS[job.kind]
-    earlier = earlier_loads(engine, job, ledger, [reading.digest for reading in readings])
-    files: dict[int, Reading] = {}
-    reread: dict[int, dict[int, int]] = {}
-    for load_id, reading in zip(records.new_ids(engine, len(readings)), readings):
-        for outdated in earlier[reading.digest].outdated:
-            load_id = outdated  # it keeps its place, so that it does not outrank a corrected copy loaded since
-            reread.setdefault(load_id, {}).update(rereading.positions(engine, ledger, outdated, reading.rows))
-            ledger.take_back(engine, outdated)
-            records.forget(engine, outdated)
-            reading.notes.append(f"It replaces load {outdated}, which was the same file with other options.")
-        files[load_id] = reading
+class MergedKind(Kind):
+    """A subclass names its ledger and gives its rows ids. Repeats, corrections and unloading then work for it."""
 
-    incoming = _identified(engine, job.kind, files)
-    for load_id in reread.keys() & files.keys():
-        rereading.renumber(engine, ledger, incoming, load_id, reread[load_id])
-    repeats = {}
-    for load_id, reading in files.items():
-        rows = f"(FROM {incoming} WHERE load_id = {load_id})"
-        if repeated := repeated_load(engine, ledger, earlier[reading.digest], rows):
-            repeats[load_id] = repeated
-    identical = {load_id: before for load_id in repeats if (before := earlier[files[load_id].digest].identical)}
-    upgrading.search_with_files(engine, ledger, incoming, identical)
+    ledger: Ledger
+    # The ledgers of all the tables that a load reads or writes, in which the user's edits must be noticed first.
+    touches: tuple[Ledger, ...]
+    # Whether options such as --league can change the rows' ids, so that a file loaded anew would be there twice.
+    ids_depend_on_options: bool
 
-    fresh = {load_id: reading for load_id, reading in files.items() if load_id not in repeats}
-    loads = _merge(engine, job, incoming, fresh) | _pass_over(engine, job, files, repeats)
-    values = {name: name for name in ledger.claimed(engine)} | dict(ledger.derived)
-    for load_id, note in ledger.disagreements(engine, incoming, values).items():
-        loads[load_id].notes.append(note)
-    for load_id in reread.keys() & files.keys():
-        if count := rereading.left_over(engine, ledger, load_id):
-            loads[load_id].notes.append(f"Kept beside the new rows: {counted(count, 'row')} that you had edited.")
-    return [loads[load_id] for load_id in files]
+    @abstractmethod
+    def identify(self, engine: Engine, rows: pa.Table) -> pa.Table:
+        """Return the rows with their ids. They come with a `load_id` and a `row_index`."""
 
+    def refresh(self, engine: Engine) -> None:
+        """Update whatever is derived from the table, after a load or an unload."""
 
-def _merge(engine: Engine, job: Job, incoming: str, files: dict[int, Reading]) -> dict[int, Load]:
-    if not files:
-        return {}
-    counts = LEDGERS[job.kind].merge(engine, f"(FROM {incoming} WHERE list_contains({list(files)}, load_id))")
-    loads = {
-        load_id: Load(load_id, reading.file, job.table, *counts[load_id], len(reading.problems), reading.notes)
-        for load_id, reading in files.items()
-    }
-    records.record(engine, job, [(load, files[load_id]) for load_id, load in loads.items()])
-    return loads
+    def add_notes(self, engine: Engine, loads: list[Load]) -> None:
+        """Tell the user what shows only once everything is stored."""
+
+    def store(self, engine: Engine, job: Job, readings: Iterable[Reading], so_far: Outcome) -> list[Load]:
+        self._notice_edits(engine)
+        loads: list[Load] = []
+        for group in _disjoint_groups(readings):
+            engine.progress(f"Storing {group[0].file}")
+            loads += _GroupMerge(engine, self, job, group).run()
+        self.refresh(engine)
+        self.add_notes(engine, loads)
+        return loads
+
+    def take_back(self, engine: Engine, table: str, load_id: int) -> int:
+        self._notice_edits(engine)
+        kept = self.ledger.take_back(engine, load_id)
+        self.refresh(engine)
+        return kept
+
+    def _notice_edits(self, engine: Engine) -> None:
+        upgrading.search_once(engine)
+        for ledger in self.touches:
+            if engine.execute(f"FROM {ledger.table} LIMIT 1"):
+                ledger.notice(engine)
+            else:
+                ledger.forget_deleted(engine)
 
 
-def _pass_over(engine: Engine, job: Job, files: dict[int, Reading], repeats: dict[int, int]) -> dict[int, Load]:
-    if not repeats:
-        return {}
-    held = dict(engine.execute(f"SELECT load_id, count(*) FROM {LEDGERS[job.kind].holdings()} GROUP BY ALL"))
-    loads = {}
-    for load_id, repeated in repeats.items():
-        load = loads[load_id] = records.repeat(job, files[load_id], repeated)
-        if (deleted := load.unchanged - held[repeated]) > 0:
-            load.unchanged -= deleted
-            load.notes.append(f"You have deleted {counted(deleted, 'row')} of it. To undo that, unload it first.")
-    return loads
+def _disjoint_groups(readings: Iterable[Reading]) -> Iterator[list[Reading]]:
+    """Group neighbours that cannot hold the same row, as one large merge is far quicker than many small ones."""
+    group = _Group()
+    for reading in readings:
+        if not group.admits(reading):
+            yield group.readings
+            group = _Group()
+        group.add(reading)
+        if group.rows >= _GROUP_ROWS:
+            yield group.readings
+            group = _Group()
+    if group.readings:
+        yield group.readings
 
 
-def _identified(engine: Engine, kind: str, files: dict[int, Reading]) -> str:
-    """Register the files' rows as one table, with each row's load and id."""
-    rows = pa.concat_tables([reading.rows for reading in files.values()]).combine_chunks()
-    load_ids = np.repeat(np.array(list(files), np.int32), [len(reading.rows) for reading in files.values()])
-    rows = rows.append_column("load_id", pa.array(load_ids)).append_column("row_index", pa.array(np.arange(len(rows))))
-    rows = respell_teams(engine, rows) if kind == "seasons" else rows
-    name = engine.register(rows)
-    if kind == "shots":
-        ids = shot_ids(engine, name)
-    else:
-        ids = pa.table({LEDGERS[kind].id: (match_ids if kind == "seasons" else player_ids)(engine, name)})
-    return engine.register(pa.table(rows.columns + ids.columns, rows.column_names + ids.column_names))
+@dataclass
+class _Group:
+    readings: list[Reading] = field(default_factory=list)
+    scope: set[Hashable] = field(default_factory=set)
+    rows: int = 0
+
+    def admits(self, reading: Reading) -> bool:
+        if not self.readings:
+            return True
+        if reading.scope is None or self.readings[0].scope is None:  # such a file could hold any row
+            return False
+        return self.scope.isdisjoint(reading.scope)
+
+    def add(self, reading: Reading) -> None:
+        self.readings.append(reading)
+        self.scope.update(reading.scope or ())
+        self.rows += len(reading.rows)
+
+
+class _GroupMerge:
+    """Stores files that cannot hold the same row."""
+
+    def __init__(self, engine: Engine, kind: MergedKind, job: Job, readings: list[Reading]) -> None:
+        self.engine = engine
+        self.kind = kind
+        self.ledger = kind.ledger
+        self.job = job
+        self.readings = readings
+        digests = [reading.digest for reading in readings]
+        self.earlier = earlier_loads(engine, job, self.ledger, digests, kind.ids_depend_on_options)
+
+    def run(self) -> list[Load]:
+        files, reread = self._number_files()
+        incoming = self._register(files)
+        for load_id, positions in reread.items():
+            rereading.renumber(self.engine, self.ledger, incoming, load_id, positions)
+
+        repeats = self._find_repeats(incoming, files)
+        fresh = {load_id: files[load_id] for load_id in files if load_id not in repeats}
+        loads = self._merge(incoming, fresh) | self._skip(files, repeats)
+
+        self._note_edits(incoming, loads, reread)
+        return [loads[load_id] for load_id in files]
+
+    def _number_files(self) -> tuple[Files, dict[int, dict[int, int]]]:
+        """Give each file a load id, and take back the loads that it replaces.
+
+        For each replaced load, also return where its rows stand in the new reading.
+        """
+        files: Files = {}
+        positions: dict[int, dict[int, int]] = defaultdict(dict)
+        new_ids = history.new_ids(self.engine, len(self.readings))
+        for load_id, reading in zip(new_ids, self.readings):
+            for outdated in self.earlier[reading.digest].outdated:
+                load_id = outdated  # it keeps its place, so that it does not outrank a corrected copy loaded since
+                positions[outdated] |= rereading.positions(self.engine, self.ledger, outdated, reading.rows)
+                self.ledger.take_back(self.engine, outdated)
+                history.forget(self.engine, outdated)
+                reading.notes.append(f"It replaces load {outdated}, which was the same file with other options.")
+            files[load_id] = reading
+        return files, {load_id: positions[load_id] for load_id in files if load_id in positions}
+
+    def _register(self, files: Files) -> str:
+        """Return the name of one table of the files' rows, with each row's load and id."""
+        tables = [reading.rows for reading in files.values()]
+        sizes = [len(table) for table in tables]
+        load_ids = np.repeat(np.array(list(files), np.int32), sizes)
+        rows = pa.concat_tables(tables).combine_chunks()
+        rows = rows.append_column("load_id", pa.array(load_ids))
+        rows = rows.append_column("row_index", pa.array(np.arange(len(rows))))
+        return self.engine.register(self.kind.identify(self.engine, rows))
+
+    def _find_repeats(self, incoming: str, files: Files) -> dict[int, int]:
+        """Return the earlier load of each file that says nothing new."""
+        repeats = {}
+        identical = {}
+        for load_id, reading in files.items():
+            earlier = self.earlier[reading.digest]
+            rows = f"(FROM {incoming} WHERE load_id = {load_id})"
+            repeated = repeated_load(self.engine, self.ledger, earlier, rows)
+            if repeated:
+                repeats[load_id] = repeated
+                if earlier.identical:
+                    identical[load_id] = earlier.identical
+        upgrading.search_with_files(self.engine, self.ledger, incoming, identical)
+        return repeats
+
+    def _merge(self, incoming: str, files: Files) -> dict[int, Load]:
+        if not files:
+            return {}
+        rows = f"(FROM {incoming} WHERE list_contains({list(files)}, load_id))"
+        counts = self.ledger.merge(self.engine, rows)
+        loads = {}
+        for load_id, reading in files.items():
+            problems = len(reading.problems)
+            loads[load_id] = Load(load_id, reading.file, self.job.table, *counts[load_id], problems, reading.notes)
+        history.record(self.engine, self.job, list(zip(loads.values(), files.values())))
+        return loads
+
+    def _skip(self, files: Files, repeats: dict[int, int]) -> dict[int, Load]:
+        if not repeats:
+            return {}
+        query = f"SELECT load_id, count(*) FROM {self.ledger.holdings()} GROUP BY ALL"
+        rows_held = dict(self.engine.execute(query))
+        loads = {}
+        for load_id, repeated in repeats.items():
+            load = history.repeat(self.job, files[load_id], repeated)
+            deleted = load.unchanged - rows_held[repeated]
+            if deleted > 0:
+                load.unchanged -= deleted
+                load.notes.append(f"You have deleted {counted(deleted, 'row')} of it. To undo that, unload it first.")
+            loads[load_id] = load
+        return loads
+
+    def _note_edits(self, incoming: str, loads: dict[int, Load], reread: Iterable[int]) -> None:
+        """Say where the user's edits were kept against a file."""
+        values = {name: name for name in self.ledger.claimed(self.engine)}
+        values.update(self.ledger.derived)
+        for load_id, note in self.ledger.disagreements(self.engine, incoming, values).items():
+            loads[load_id].notes.append(note)
+        for load_id in reread:
+            kept = rereading.left_over(self.engine, self.ledger, load_id)
+            if kept:
+                loads[load_id].notes.append(f"Kept beside the new rows: {counted(kept, 'row')} that you had edited.")

@@ -36,3 +36,14 @@ class FilesRefused(LoadError):
         heading = [f"{len(refusals):,} of {total:,} files could not be loaded:"] if total > 1 else []
         super().__init__("\n  ".join([*heading, *refusals]))
         self.loads = loads
+
+
+@dataclass
+class Outcome:
+    """What a command has done so far."""
+
+    loads: list[Load] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)
+
+    def refuse(self, file: str, error: LoadError) -> None:
+        self.refusals.append(f"{file}: {error.message}")

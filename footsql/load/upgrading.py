@@ -3,39 +3,46 @@
 Each step puts what the files must have said into the loaded table. Whatever then differs from it is a correction.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from footsql.engine import Engine
-from footsql.load.ledger import Ledger
-from footsql.load.linking import LINKED, find_links
-from footsql.load.match_ids import MATCHES, OWN_ID
-from footsql.load.row_ids import PLAYERS, SHOTS
+from footsql.load.ledger.claims import Ledger
+from footsql.load.ledger.tables import FIRST_MATCH_ID, MATCHES, PLAYERS, SHOTS
+from footsql.load.linking.links import LINKED, find_links
+
+# The columns that a row's id is a hash of, and the rows of a file that have such an id.
+_LEDGERS = (MATCHES, SHOTS, PLAYERS)  # format 3 had no others
 
 # The columns that a row's id is a hash of, and the rows of a file that have such an id.
 _HASHED = {
-    MATCHES.table: (["league", "match_date", "home_team", "away_team"], f"match_id = {OWN_ID}"),
+    MATCHES.table: (["league", "match_date", "home_team", "away_team"], f"match_id = {FIRST_MATCH_ID}"),
     PLAYERS.table: (["league", "season", "team", "player"], "true"),
 }
 
 
-def search_once(engine: Engine, ledgers: Iterable[Ledger]) -> None:
+def search_once(engine: Engine) -> None:
     """Use what the database itself knows: the claims of rows that several loads hold, and what linking gives."""
     if not engine.execute("DELETE FROM footsql_meta.search_pending RETURNING is_pending"):
         return
-    for ledger in ledgers:
+    for ledger in _LEDGERS:
         ledger.notice(engine)
-        ledger.update_loaded(engine, f"({ledger.merged(engine, f'FROM {ledger.claims}')})", ledger.claimed(engine))
-    # A shot that stands as its file has it may be waiting for an alias, so that is no correction.
-    values = ", ".join(
-        f"if(old.{name} IS NOT DISTINCT FROM {SHOTS.derived[name]}, old.{name}, new.{name}) AS {name}"
-        for name in LINKED
-        if name != "is_preferred"
-    )
+        merged = ledger.merged(engine, f"FROM {ledger.claims}")
+        ledger.update_loaded(engine, f"({merged})", ledger.claimed(engine))
+    _restore_links(engine)
+    for ledger in _LEDGERS:
+        ledger.notice(engine)
+
+
+def _restore_links(engine: Engine) -> None:
+    names = [name for name in LINKED if name != "is_preferred"]
+    values = []
+    for name in names:
+        # A shot that stands as its file has it may be waiting for an alias, so that is no correction.
+        is_as_in_file = f"old.{name} IS NOT DISTINCT FROM {SHOTS.derived[name]}"
+        values.append(f"if({is_as_in_file}, old.{name}, new.{name}) AS {name}")
     links, _ = find_links(engine)
-    rows = f"(SELECT shot_id, {values} FROM {SHOTS.loaded} old JOIN {links} new USING (shot_id))"
-    SHOTS.update_loaded(engine, rows, [name for name in LINKED if name != "is_preferred"])
-    for ledger in ledgers:
-        ledger.notice(engine)
+    rows = f"(SELECT shot_id, {', '.join(values)} FROM {SHOTS.loaded} old JOIN {links} new USING (shot_id))"
+    SHOTS.update_loaded(engine, rows, names)
 
 
 def search_with_files(engine: Engine, ledger: Ledger, incoming: str, repeats: Mapping[int, int]) -> None:

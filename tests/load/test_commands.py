@@ -56,7 +56,7 @@ def test_fetch_and_unload(run, site):
     ],
 )
 def test_a_failed_download_loads_nothing(db, rows, site, monkeypatch, league, season, cause):
-    monkeypatch.setattr("footsql.load.files.TIMEOUT_SECONDS", 0.2 if cause == "timed out" else 30)
+    monkeypatch.setattr("footsql.load.reading.files.TIMEOUT_SECONDS", 0.2 if cause == "timed out" else 30)
     with pytest.raises(footsql.Error, match=cause):
         db.fetch(league, season, base_url=site)
     assert rows("FROM loads") == []

@@ -1,0 +1,32 @@
+"""The ledger of each table that loads are merged into."""
+
+from footsql.load.ledger.claims import Ledger
+from footsql.load.ledger.ids import hashed
+
+# A result outranks any fixture list, and closing odds outrank opening odds. Among equals the later load wins.
+_MATCH_RANK = "load_id + 1e10 * (home_goals IS NOT NULL)::INT"
+_ODDS_RANK = f"{_MATCH_RANK} + if(odds_source = 'Pinnacle closing', 2e11, if(odds_source LIKE '%closing', 1e11, 0))"
+_ODDS = ("home_odds", "draw_odds", "away_odds", "odds_source")
+
+MATCHES = Ledger("matches", "match_id", rank=_MATCH_RANK, column_ranks=dict.fromkeys(_ODDS, _ODDS_RANK))
+PLAYERS = Ledger("player_seasons", "player_season_id")
+
+SHOTS = Ledger(
+    "shots",
+    "shot_id",
+    derived={
+        "match_id": "provider_match_key",
+        "league": "provider_league",
+        "season": "provider_season",
+        "match_date": "provider_date",
+        "team": "provider_team",
+        "opponent": "provider_opponent",
+        "seconds_since_last_shot": "NULL::DOUBLE",
+        "goal_lead": "NULL::INTEGER",
+        "is_preferred": "true",
+    },
+)
+
+
+# SQL for the id that a match gets when it is first loaded. It keeps it if its date moves.
+FIRST_MATCH_ID = hashed("concat_ws('|', league, match_date, lower(home_team), lower(away_team))", 52)

@@ -1,0 +1,1 @@
+"""Joins providers' shots to the rows of `matches`."""

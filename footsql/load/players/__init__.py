@@ -1,0 +1,1 @@
+"""Loads FBref's player exports into `player_seasons`."""

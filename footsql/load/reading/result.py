@@ -1,0 +1,37 @@
+"""What passes from reading to storing."""
+
+import hashlib
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from footsql.errors import LoadError
+from footsql.load.reading.sheet import Problem, Sheet
+
+
+@dataclass
+class Reading:
+    """One file's rows, and what the user should hear about them."""
+
+    rows: pa.Table
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    scope: set[Hashable] | None = None  # the matches or seasons that it covers, if it says
+    file: str = ""  # as the user named it
+    origin: str = ""  # as it is recorded in `loads`
+    digest: str = ""
+
+
+def require_rows(sheet: Sheet, what: str) -> None:
+    if len(sheet):
+        return
+    if not sheet.problems:
+        raise LoadError(f"It holds no {what}.")
+    first = sheet.problems[0]
+    raise LoadError(f"None of its rows can be read. On line {first.line}, {first.reason}: {first.value!r}.")
+
+
+def digest_of(data: bytes | pa.Buffer) -> str:
+    """Return the hash by which a file is recognised when it is loaded again."""
+    return hashlib.sha256(data).hexdigest()

@@ -1,0 +1,1 @@
+"""Loads football-data.co.uk's season files into `matches`."""

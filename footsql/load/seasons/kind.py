@@ -1,0 +1,55 @@
+"""`load seasons` and `fetch`."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import pyarrow as pa
+
+from footsql.engine import Engine
+from footsql.load.kind import Job, given_options
+from footsql.load.ledger.tables import MATCHES, SHOTS
+from footsql.load.linking.links import link
+from footsql.load.loader import run_load
+from footsql.load.merging import MergedKind
+from footsql.load.reading.grid import Grid
+from footsql.load.reading.labels import labels_of
+from footsql.load.reading.result import Reading
+from footsql.load.report import Load
+from footsql.load.seasons.fetching import addresses, check_league
+from footsql.load.seasons.ids import match_ids, respell_teams
+from footsql.load.seasons.reader import read_seasons
+
+
+def load_seasons(engine: Engine, sources: Iterable[object], league: str | None, season: str | None) -> list[Load]:
+    labels = labels_of(engine, league, season)
+    options = given_options(league=labels.league, season=labels.season)
+    job = Job(SeasonKind(), MATCHES.table, options, partial(read_seasons, labels=labels))
+    return run_load(engine, job, sources)
+
+
+def fetch(engine: Engine, league: str, seasons: Sequence[str], base_url: str | None) -> list[Load]:
+    labels = labels_of(engine)
+    code = labels.league_code(league)
+
+    def read(grid: Grid) -> Reading:
+        reading = read_seasons(grid, labels)
+        check_league(reading, code)
+        return reading
+
+    job = Job(SeasonKind(), MATCHES.table, options={}, read=read)
+    return run_load(engine, job, addresses(code, seasons, base_url))
+
+
+class SeasonKind(MergedKind):
+    name = "seasons"
+    ledger = MATCHES
+    touches = (MATCHES, SHOTS)
+    ids_depend_on_options = False  # a file is refused without a league, and the season is no part of an id
+
+    def identify(self, engine: Engine, rows: pa.Table) -> pa.Table:
+        rows = respell_teams(engine, rows)
+        ids = match_ids(engine, engine.register(rows))
+        return rows.append_column(MATCHES.id, ids)
+
+    def refresh(self, engine: Engine) -> None:
+        link(engine)

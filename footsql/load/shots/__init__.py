@@ -1,0 +1,1 @@
+"""Loads providers' shot files into `shots`."""

@@ -1,0 +1,1 @@
+"""Loads any other file into a table of the user's naming."""
