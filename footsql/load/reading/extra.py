@@ -8,7 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from footsql.load.reading.grid import matching
 from footsql.load.reading.sheet import Sheet
+from footsql.stats.arrays import Ints
 
 _TEXT = pa.large_string()
 _NOTHING, _OPEN, _CLOSE, _COMMA = (pa.scalar(mark, _TEXT) for mark in ("", "{", "}", ","))
@@ -21,7 +23,8 @@ def unique_names(names: Iterable[str]) -> list[str]:
     """Name blank headings by position, and number the repeated ones: Gls, Gls_2."""
     taken: dict[str, str] = {}
     for position, name in enumerate(names, 1):
-        candidate, repeat = name or f"column_{position}", 1
+        candidate = name or f"column_{position}"
+        repeat = 1
         while candidate.lower() in taken:
             repeat += 1
             candidate = f"{name or 'column'}_{repeat}"
@@ -35,36 +38,58 @@ def is_index(sheet: Sheet, column: int) -> bool:
 
 
 def extra(sheet: Sheet) -> pa.Array:
-    filled = np.flatnonzero(sheet.codes.any(axis=0)).tolist()
-    columns = [column for column in filled if column not in sheet.used and not is_index(sheet, column)]
-    names = unique_names(sheet.header)
+    """Return each row's unused cells as a JSON object. Call it once every other column has been taken."""
+    columns = _unused_columns(sheet)
     codes = sheet.codes[:, columns]
-    present = codes > 0
-    cells = codes[present]
+    is_present = codes > 0
+    cells = codes[is_present]
 
-    # One gather lays out every name and value in order, so each row is then a slice of the result.
-    pieces = pa.concat_arrays([_as_json(sheet, cells), pa.array([f"{_quote(names[c])}:" for c in columns], _TEXT)])
+    # The JSON is made of pieces: first each distinct value with a comma, then each column's name with a colon.
+    names = unique_names(sheet.header)
+    name_pieces = pa.array([f"{_quote(names[column])}:" for column in columns], _TEXT)
+    value_pieces = _as_json(sheet, cells)
+    pieces = pa.concat_arrays([value_pieces, name_pieces])
+
+    # One gather lays out name, value, name, value for the whole file. A season file has too many cells for a loop.
+    name_codes = np.arange(len(value_pieces), len(pieces), dtype=np.int32)
     order = np.empty(2 * len(cells), np.int32)
-    order[0::2] = np.broadcast_to(len(sheet.grid.values) + np.arange(len(columns), dtype=np.int32), codes.shape)[
-        present
-    ]
+    order[0::2] = np.broadcast_to(name_codes, codes.shape)[is_present]
     order[1::2] = cells
-    _, offsets, characters = pieces.take(order).buffers()
-    starts = np.frombuffer(offsets, np.int64)[np.append(0, 2 * np.cumsum(present.sum(axis=1)))]
-    members = pa.LargeStringArray.from_buffers(len(sheet), pa.py_buffer(starts), characters)
-    objects = pc.binary_join_element_wise(_OPEN, pc.ascii_rtrim(members, ","), _CLOSE, _NOTHING)
+    members = _join_runs(pieces.take(order), lengths=2 * is_present.sum(axis=1))
+
+    members = pc.ascii_rtrim(members, ",")
+    objects = pc.binary_join_element_wise(_OPEN, members, _CLOSE, _NOTHING)
     return pa.ExtensionArray.from_storage(pa.json_(_TEXT), objects)  # so that DuckDB need not parse it again
 
 
-def _as_json(sheet: Sheet, cells: np.ndarray) -> pa.LargeStringArray:
-    """Return the file's distinct values as JSON, each with a comma after it."""
-    values, numbers = sheet.grid.values, sheet.as_numbers.values
-    # Digits with spaces are more often a list of tags than thousands.
-    is_label = pc.match_substring_regex(values, f"{LABEL}| ").fill_null(False).to_numpy(zero_copy_only=False)
-    is_text = (np.isnan(numbers) | is_label) & (np.bincount(cells, minlength=len(values)) > 0)
-    texts = [
-        text.lower() if text.lower() in ("true", "false") else _quote(text)
-        for text in values.filter(is_text).to_pylist()
-    ]
-    written = pc.replace_with_mask(pa.array(numbers).cast(_TEXT), is_text, pa.array(texts, _TEXT))
+def _unused_columns(sheet: Sheet) -> list[int]:
+    filled = np.flatnonzero(sheet.codes.any(axis=0)).tolist()
+    unused = [column for column in filled if column not in sheet.used]
+    return [column for column in unused if not is_index(sheet, column)]
+
+
+def _join_runs(texts: pa.LargeStringArray, lengths: Ints) -> pa.LargeStringArray:
+    """Join consecutive texts into one for each length. Arrow keeps them end to end, so only the offsets change."""
+    _, offsets, characters = texts.buffers()
+    firsts = np.append(0, np.cumsum(lengths))
+    starts = np.frombuffer(offsets, np.int64)[firsts]
+    return pa.LargeStringArray.from_buffers(len(lengths), pa.py_buffer(starts), characters)
+
+
+def _as_json(sheet: Sheet, cells: Ints) -> pa.LargeStringArray:
+    """Return the file's distinct values as JSON, each with a comma after it. Only those in `cells` are sure to be."""
+    values = sheet.grid.values
+    numbers = sheet.as_numbers.values
+    is_label = matching(values, f"{LABEL}| ")  # digits with spaces are more often a list of tags than thousands
+    is_needed = np.bincount(cells, minlength=len(values)) > 0
+    is_text = is_needed & (np.isnan(numbers) | is_label)
+
+    texts = [_text_as_json(text) for text in values.filter(is_text).to_pylist()]
+    written = pa.array(numbers).cast(_TEXT)
+    written = pc.replace_with_mask(written, is_text, pa.array(texts, _TEXT))
     return pc.binary_join_element_wise(written, _COMMA, _NOTHING)
+
+
+def _text_as_json(text: str) -> str:
+    lower = text.lower()
+    return lower if lower in ("true", "false") else _quote(text)

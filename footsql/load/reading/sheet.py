@@ -1,20 +1,24 @@
-"""The one reader: a header, the rows under it, and typed columns. What it cannot read, it records."""
+"""A header, the rows under it, and typed columns. What cannot be read is recorded as a problem."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from footsql.errors import LoadError
+from footsql.load.reading.columns import Objects, blank
 from footsql.load.reading.dates import from_number, read_dates
 from footsql.load.reading.grid import Grid
-from footsql.load.reading.numbers import Numbers, read_numbers
+from footsql.load.reading.numbers import Numbers, is_whole, read_numbers
+from footsql.stats.arrays import Bools, Floats, Ints
 
 TITLE_ROWS = 50  # how far down the header may be
+_QUOTED_CHARACTERS = 200  # of a cell or a row, in `load_problems`
+_MAX_COUNT = 1e8
 NO_VALUE = {"-", "–", "—", "--", "none", "na", "n/a", "nan", "null"}  # blank in a column that does not hold text
 _TRUTH = dict.fromkeys(["true", "t", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar"], True)
 _TRUTH |= dict.fromkeys(["false", "f", "no", "n", "falsch", "faux", "falso", "onwaar"], False)
@@ -30,43 +34,62 @@ class Problem(NamedTuple):
 @lru_cache(maxsize=10_000)
 def key(name: str) -> str:
     """Reduce a heading or a label to what matters: shot_type, shotType and 'Shot Type' are one."""
-    return re.sub(r"[^\w<>%+]|_", "", unicodedata.normalize("NFKD", name).casefold())
+    lower = unicodedata.normalize("NFKD", name).casefold()
+    return re.sub(r"[^\w<>%+]|_", "", lower)
 
 
 def truth(text: str) -> bool | None:
-    return text[0] == "1" if re.fullmatch(r"[01]([.,]0+)?", text) else _TRUTH.get(text.lower())
+    """Read true or false as spreadsheets in several languages write it, or as 1 or 0."""
+    if re.fullmatch(r"[01]([.,]0+)?", text):
+        return text.startswith("1")
+    return _TRUTH.get(text.lower())
 
 
 def find_header(grid: Grid, is_header: Callable[[set[str]], bool], expected: str) -> int:
     """Return the first row whose headings are those of a source."""
-    for index in range(min(TITLE_ROWS, len(grid.codes))):
+    top = grid.codes[:TITLE_ROWS]
+    for index in range(len(top)):
         if is_header({key(name) for name in grid.row(index)}):
             return index
-    found = ", ".join(filter(None, grid.row(int(np.count_nonzero(grid.codes[:TITLE_ROWS], axis=1).argmax()))))
+    fullest = int(np.count_nonzero(top, axis=1).argmax())
+    found = ", ".join(filter(None, grid.row(fullest)))
     raise LoadError(f"It has no header with {expected} Its fullest row is: {found[:150]!r}.")
 
 
 class Sheet:
-    """A column is a position, or None for one that the file lacks, which reads as all blank."""
+    """The rows under a header. A column is a position, or None for one that the file lacks, which is all blank."""
 
     def __init__(self, grid: Grid, header: int, names: list[str] | None = None) -> None:
         self.grid = grid
         self.header = names or grid.row(header)
-        self.codes, self.lines = grid.codes[header + 1 :], grid.lines[header + 1 :]
+        self.codes = grid.codes[header + 1 :]
+        self.lines = grid.lines[header + 1 :]
         self.problems: list[Problem] = []
         self.notes: list[str] = []
-        self.used: set[int] = set()
-        self.positions = {key(name): index for index, name in reversed(list(enumerate(self.header))) if name}
-        named = np.flatnonzero(grid.codes[header])
-        self.width = max(index for index, name in enumerate(self.header) if name) + 1
-        self.keep((self.codes[:, named[:6]] != grid.codes[header, named[:6]]).any(axis=1))  # repeated headers
+        self.used: set[int] = set()  # the columns that stay out of `extra`
+        self.positions: dict[str, int] = {}  # by `key`; of two columns with one name, the first
+        self.width = 0  # up to the last heading
+        for column, name in enumerate(self.header):
+            if name:
+                self.positions.setdefault(key(name), column)
+                self.width = column + 1
+        self._drop_repeated_headers(grid.codes[header])
+
+    def _drop_repeated_headers(self, header: Ints) -> None:
+        """Files that were joined end to end repeat their header. Its first six names are enough to tell."""
+        named = np.flatnonzero(header)[:6]
+        differs = self.codes[:, named] != header[named]
+        self.keep(np.count_nonzero(differs, axis=1) > 0)
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def find(self, *names: str) -> int | None:
         """Return the column with the first of these headings."""
-        return next((self.positions[key(name)] for name in names if key(name) in self.positions), None)
+        for name in names:
+            if key(name) in self.positions:
+                return self.positions[key(name)]
+        return None
 
     def take(self, *names: str) -> int | None:
         """Find a column that has a place of its own, and so stays out of `extra`."""
@@ -75,92 +98,123 @@ class Sheet:
             self.used.add(column)
         return column
 
-    def keep(self, rows: np.ndarray) -> None:
+    def keep(self, rows: Bools) -> None:
+        """Drop the other rows, without recording a problem."""
         if not rows.all():
-            self.codes, self.lines = self.codes[rows], self.lines[rows]
+            self.codes = self.codes[rows]
+            self.lines = self.lines[rows]
 
-    def set_aside(self, rows: np.ndarray, reason: str) -> None:
-        """Leave out whole rows."""
+    def set_aside(self, rows: Bools, reason: str) -> None:
+        """Leave out whole rows, and record each as a problem."""
         for line, codes in zip(self.lines[rows].tolist(), self.codes[rows]):
-            cells = self.grid.values.take(codes[:20]).fill_null("").to_pylist()
-            self.problems.append(Problem(line, None, self.grid.separator.join(cells)[:200], reason))
+            cells = self.grid.texts(codes[:20])
+            text = self.grid.separator.join(cells)
+            self.problems.append(Problem(line, None, text[:_QUOTED_CHARACTERS], reason))
         self.keep(~rows)
 
-    def overlong(self) -> np.ndarray:
-        return np.count_nonzero(self.codes[:, self.width :], axis=1) > 0
+    def overlong(self) -> Bools:
+        """Return which rows have cells beyond the last heading."""
+        beyond: Ints = np.count_nonzero(self.codes[:, self.width :], axis=1)
+        return beyond > 0
 
     def set_aside_overlong(self) -> None:
         self.set_aside(self.overlong(), "the row has more cells than the header")
 
-    def complain(self, column: int | None, rows: np.ndarray, reason: str) -> None:
+    def has_one_cell(self) -> Bools:
+        is_alone: Bools = np.count_nonzero(self.codes, axis=1) == 1
+        return is_alone
+
+    def complain(self, column: int | None, rows: Bools, reason: str) -> None:
         """Record the cells of these rows as unreadable, other than the blank ones."""
         if column is None or not rows.any():
             return
-        for line, text in zip(self.lines[rows].tolist(), self.texts(column).filter(rows).to_pylist()):
+        lines = self.lines[rows].tolist()
+        texts = self.texts(column).filter(rows).to_pylist()
+        for line, text in zip(lines, texts):
             if text and text.lower() not in NO_VALUE:
-                self.problems.append(Problem(line, self.header[column], text[:200], reason))
+                self.problems.append(Problem(line, self.header[column], text[:_QUOTED_CHARACTERS], reason))
 
-    def cells(self, column: int | None) -> np.ndarray:
-        return np.zeros(len(self), np.int32) if column is None else self.codes[:, column]
+    def cells(self, column: int | None) -> Ints:
+        """Return a column as positions in the grid's `values`."""
+        if column is None:
+            return np.zeros(len(self), np.int32)
+        return self.codes[:, column]
 
-    def filled(self, column: int | None) -> np.ndarray:
+    def filled(self, column: int | None) -> Bools:
         return self.cells(column) > 0
 
     def texts(self, column: int | None) -> pa.StringArray:
         return self.grid.values.take(self.cells(column))
 
-    def distinct(self, column: int | None) -> tuple[list[str], Callable[[Sequence[Any]], np.ndarray]]:
+    def distinct(self, column: int | None) -> tuple[list[str], Callable[[Sequence[object]], Objects]]:
         """Return a column's distinct texts, and a function that spreads one result for each over the rows."""
         cells = self.cells(column)
-        codes = np.flatnonzero(np.bincount(cells)[1:]) + 1
+        uses = np.bincount(cells)
+        codes = np.flatnonzero(uses[1:]) + 1  # code 0 is the blank
 
-        def spread(results: Sequence[Any]) -> np.ndarray:
-            lookup = np.full(len(self.grid.values), None, object)
+        def spread(results: Sequence[object]) -> Objects:
+            lookup = np.full(len(self.grid.values), None, np.object_)
             lookup[codes] = np.fromiter(results, object, len(codes))
             return lookup[cells]
 
         return self.grid.values.take(codes).to_pylist(), spread
 
-    def parse(self, column: int | None, read: Callable[[str], Any], complaint: str | None = None) -> np.ndarray:
+    def parse(self, column: int | None, read: Callable[[str], object], complaint: str | None = None) -> Objects:
         """Apply `read` to a column. It gives None for what it cannot read, and a blank gives None."""
         texts, spread = self.distinct(column)
         results = [read(text) for text in texts]
-        if complaint and any(result is None for result in results):
-            self.complain(column, spread([result is None for result in results]).astype(bool), complaint)
-        return spread(results)
+        values = spread(results)
+        if complaint and None in results:
+            self.complain(column, blank(values), complaint)
+        return values
 
-    def flags(self, column: int | None) -> np.ndarray:
+    def flags(self, column: int | None) -> Bools:
+        """Read true and false. A blank is false."""
         return self.parse(column, truth, "not true or false").astype(bool)
 
     @cached_property
     def as_numbers(self) -> Numbers:
         return read_numbers(self.grid.values, self.grid.separator)
 
-    def numbers(self, column: int | None) -> np.ndarray:
-        cells, read = self.cells(column), self.as_numbers
-        values = read.values[cells]
-        if not read.is_settled and (unclear := np.abs(values - read.otherwise[cells]) > 0).any():
-            raise LoadError(
-                f"On line {self.lines[unclear][0]}, {self.texts(column).filter(unclear)[0]} could have a decimal mark "
-                "or a thousands separator. Save the file with commas between cells and decimal points."
-            )
-        self.complain(column, np.isnan(values) & (cells > 0), "not a number")
+    def peek_numbers(self, column: int | None) -> Floats:
+        """Return a column's numbers, with NaN for any other cell, and record no problem."""
+        return self.as_numbers.values[self.cells(column)]
+
+    def numbers(self, column: int | None) -> Floats:
+        """Read numbers, with NaN for a blank."""
+        values = self.peek_numbers(column)
+        if not self.as_numbers.is_settled:
+            self._refuse_unclear_numbers(column, values)
+        self.complain(column, np.isnan(values) & self.filled(column), "not a number")
         return values
 
-    def counts(self, column: int | None, skip: np.ndarray | np.bool_ = np.False_) -> np.ndarray:
-        """Read whole numbers from zero up, as floats with NaN. Here 1,418 and 1.418 can only mean one thing."""
-        cells = self.cells(column)
-        values = self._as_counts[cells]
-        self.complain(column, np.isnan(values) & (cells > 0) & ~skip, "not a whole number from 0 up")
+    def _refuse_unclear_numbers(self, column: int | None, values: Floats) -> None:
+        otherwise = self.as_numbers.otherwise[self.cells(column)]
+        unclear = np.abs(values - otherwise) > 0  # false where either is NaN
+        if unclear.any():
+            line = self.lines[unclear][0]
+            text = self.texts(column).filter(unclear)[0]
+            raise LoadError(
+                f"On line {line}, {text} could have a decimal mark or a thousands separator. "
+                "Save the file with commas between cells and decimal points."
+            )
+
+    def counts(self, column: int | None, skip: Bools | np.bool_ = np.False_) -> Floats:
+        """Read whole numbers from zero up, with NaN for a blank. The rows in `skip` get no complaint."""
+        values = self._as_counts[self.cells(column)]
+        unread = np.isnan(values) & self.filled(column)
+        self.complain(column, unread & ~skip, "not a whole number from 0 up")
         return values
 
     @cached_property
-    def _as_counts(self) -> np.ndarray:
+    def _as_counts(self) -> Floats:
+        # As a count, 1,418 and 1.418 can only mean one thing, so whichever decimal mark gives a whole number is right.
         read = self.as_numbers
-        values = np.where(read.values == np.floor(read.values), read.values, read.otherwise)
-        return np.where((values == np.floor(values)) & (values >= 0) & (values < 1e8), values, np.nan)
+        values = np.where(is_whole(read.values), read.values, read.otherwise)
+        is_count = is_whole(values) & (values >= 0) & (values < _MAX_COUNT)
+        return np.where(is_count, values, np.nan)
 
-    def dates(self, column: int | None, usually_day_first: bool = False) -> np.ndarray:
+    def dates(self, column: int | None, usually_day_first: bool = False) -> Objects:
         """Read dates. Where day and month could be either way round, only a source's habit may decide."""
         texts, spread = self.distinct(column)
         dates, ambiguous = read_dates(texts)
@@ -171,15 +225,6 @@ class Sheet:
         result = spread(dates)
         if None in dates:
             unread = blank(result) & self.filled(column)
-            result[unread] = [from_number(number) for number in self.as_numbers.values[self.cells(column)[unread]]]
+            numbers = self.peek_numbers(column)[unread]
+            result[unread] = [from_number(number) for number in numbers]
         return result
-
-
-def blank(values: np.ndarray) -> np.ndarray:
-    """Return which of a parsed column's values are None."""
-    return np.equal(values, np.array(None))
-
-
-def integers(values: np.ndarray) -> pa.Int32Array:
-    missing = np.isnan(values)
-    return pa.array(np.where(missing, 0, values).astype(np.int32), mask=missing)

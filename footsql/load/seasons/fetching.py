@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from footsql.errors import LoadError, suggest
 from footsql.leagues import KNOWN_LEAGUES, MAIN_LEAGUES, OTHER_LEAGUES
-from footsql.load.reading.labels import season_option
 from footsql.load.reading.result import Reading
+from footsql.load.reading.season_names import is_lone_year, season_option, winter_season
 
 _SITE = "https://www.football-data.co.uk"
 
@@ -29,7 +29,9 @@ def addresses(league: str, seasons: Sequence[str], base_url: str | None) -> list
 
 def check_league(reading: Reading, league: str) -> None:
     """Refuse another league's file. A server may answer for a missing file with one whose name is close."""
-    if others := sorted(set(reading.rows["league"].unique().to_pylist()) - {league}):
+    found = reading.rows["league"].unique().to_pylist()
+    others = sorted(set(found) - {league})
+    if others:
         raise LoadError(
             f"It holds matches of {', '.join(others[:5])}, not of {league}. Check the season and the address, "
             "or give the address to `load seasons` to take the file as it is."
@@ -37,7 +39,8 @@ def check_league(reading: Reading, league: str) -> None:
 
 
 def _folder(text: str) -> str:
+    """Return the site's name for a season: 2122 for 2021-22."""
     season = season_option(text)
-    if len(season) == 4:
-        raise LoadError(f"This league's seasons span two years. Write {season}-{(int(season) + 1) % 100:02}, for one.")
+    if is_lone_year(season):
+        raise LoadError(f"This league's seasons span two years. Write {winter_season(int(season))}, for one.")
     return season[2:4] + season[5:]

@@ -30,7 +30,8 @@ def respell_teams(engine: Engine, rows: pa.Table) -> pa.Table:
     for column in ("home_team", "away_team"):
         teams = rows[column].combine_chunks().dictionary_encode()
         names = [spellings.setdefault(team.lower(), team) for team in teams.dictionary.to_pylist()]
-        rows = rows.set_column(rows.column_names.index(column), column, pa.array(names).take(teams.indices))
+        respelled = pa.array(names).take(teams.indices)
+        rows = rows.set_column(rows.column_names.index(column), column, respelled)
     return rows
 
 

@@ -3,7 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
-from footsql.load.reading.sheet import Sheet
+from footsql.load.reading.columns import Objects, floats, strings
+from footsql.load.reading.sheet import Sheet, key
+from footsql.stats.arrays import Floats
 
 # Column prefixes, best first. Market maxima are left out: nobody offers all of them at once.
 _BOOKMAKERS = {
@@ -13,31 +15,40 @@ _BOOKMAKERS = {
     "GB": "Gamebookers", "SB": "Sportingbet", "SJ": "Stan James", "BS": "Blue Square", "SO": "Sporting Odds",
     "SY": "Stanleybet",
 }  # fmt: skip
-_SOURCES = [
-    (f"{prefix}{mark}".lower(), f"{name} {time}")
-    for mark, time in (("C", "closing"), ("", "opening"))
-    for prefix, name in _BOOKMAKERS.items()
-]
+# Any bookmaker's closing odds, marked with a C, come before all opening odds.
+_CLOSING = {key(prefix + "C"): f"{name} closing" for prefix, name in _BOOKMAKERS.items()}
+_OPENING = {key(prefix): f"{name} opening" for prefix, name in _BOOKMAKERS.items()}
+_SOURCES = [*_CLOSING.items(), *_OPENING.items()]
 
 
 def best_odds(sheet: Sheet) -> dict[str, pa.Array]:
     """Return the odds columns of `matches`. Every bookmaker's own columns also stay in `extra`."""
-    result, source = _best(sheet, ["h", "d", "a"])
-    total, _ = _best(sheet, [">25", "<25"])
-    names = ["home_odds", "draw_odds", "away_odds", "over_odds", "under_odds"]
-    odds = {name: pa.array(values, from_pandas=True) for name, values in zip(names, [*result.T, *total.T])}
-    return odds | {"odds_source": pa.array(source, pa.string())}
+    (home, draw, away), sources = _best(sheet, ["h", "d", "a"])
+    (over, under), _ = _best(sheet, [">25", "<25"])
+    return {
+        "home_odds": floats(home),
+        "draw_odds": floats(draw),
+        "away_odds": floats(away),
+        "over_odds": floats(over),
+        "under_odds": floats(under),
+        "odds_source": strings(sources),
+    }
 
 
-def _best(sheet: Sheet, outcomes: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Take, for each row, the first source that prices every outcome."""
-    best, sources = np.full((len(sheet), len(outcomes)), np.nan), np.full(len(sheet), None, object)
+def _best(sheet: Sheet, outcomes: list[str]) -> tuple[Floats, Objects]:
+    """Return the odds, as (outcomes, rows), of each row's first source that prices every outcome, and its name."""
+    best = np.full((len(outcomes), len(sheet)), np.nan)
+    sources = np.full(len(sheet), None, object)
     missing = np.ones(len(sheet), bool)
     for prefix, source in _SOURCES:
-        if prefix + outcomes[0] in sheet.positions:
-            prices = [sheet.numbers(sheet.positions.get(prefix + outcome)) for outcome in outcomes]
-            if missing.any():
-                rows = missing & (np.minimum.reduce(prices) > 1)
-                best[rows], sources[rows] = np.column_stack(prices)[rows], source
-                missing &= ~rows
+        if prefix + outcomes[0] not in sheet.positions:
+            continue
+        columns = [sheet.positions.get(prefix + outcome) for outcome in outcomes]
+        prices = [sheet.numbers(column) for column in columns]  # read even if not needed, to report bad cells
+        if missing.any():
+            odds = np.array(prices)
+            rows = missing & (odds > 1).all(axis=0)
+            best[:, rows] = odds[:, rows]
+            sources[rows] = source
+            missing &= ~rows
     return best, sources

@@ -1,15 +1,21 @@
 """Each shot provider: the columns that prove it, and the landmarks of its pitch."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
 from footsql.errors import LoadError, suggest
+from footsql.load.reading.sheet import key
+from footsql.stats.arrays import Floats
 
 # Our pitch, in metres. Along: goal line, six-yard box, spot, box, halfway, and their mirrors.
 # Across, from the attacker's right: touchline, box, six-yard box, post, and their mirrors.
 _ALONG = (0, 5.5, 11, 16.5, 52.5, 88.5, 94, 99.5, 105)
 _ACROSS = (0, 13.84, 24.84, 30.34, 37.66, 43.16, 54.16, 68)
+LENGTH = 105
+WIDTH = 68
+HALFWAY = LENGTH / 2
 _OPTA_ALONG = (0, 5.8, 11.5, 17, 50, 83, 88.5, 94.2, 100)
 _OPTA_ACROSS = (0, 21.1, 36.8, 45.2, 54.8, 63.2, 78.9, 100)
 _OFF_PITCH = 0.05  # how far outside the lines a position is still believed, as a share of the pitch
@@ -17,6 +23,8 @@ _OFF_PITCH = 0.05  # how far outside the lines a position is still believed, as 
 
 @dataclass(frozen=True)
 class Provider:
+    """All that differs between providers, other than their words, which are in `vocabulary`."""
+
     name: str
     # Any one of these sets of headings proves the provider.
     proofs: tuple[str, ...]
@@ -29,20 +37,41 @@ class Provider:
     usual_situation: str | None = None
     # Whether season 2021 means 2021-22.
     names_seasons_by_first_year: bool = False
+    # Whether a timestamp counts from the start of the period, rather than being the time of day.
+    stamps_time_in_period: bool = False
+    # Whether a goal is marked among the qualifiers, so that a shot without the mark is a miss.
+    marks_goals_in_qualifiers: bool = False
+    # A regular expression for the codes in a list of qualifiers.
+    qualifier_code: str = r"\d+"
 
-    def metres(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def is_proven_by(self, headings: Collection[str]) -> bool:
+        """Return whether a file's headings, as keys, can only be this provider's."""
+        return any(all(key(name) in headings for name in proof.split()) for proof in self.proofs)
+
+    def has_pitch_of(self, other: "Provider") -> bool:
+        return self.along == other.along and self.across == other.across
+
+    def metres(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         """Map positions to our pitch. One that is far off the provider's becomes NaN."""
-        return _between(x, self.along, _ALONG), _between(y, self.across, _ACROSS)
+        return _interpolate(x, self.along, _ALONG), _interpolate(y, self.across, _ACROSS)
 
 
-def _between(values: np.ndarray, theirs: tuple[float, ...], ours: tuple[float, ...]) -> np.ndarray:
-    marks = np.array(ours if len(theirs) > 2 else (ours[0], ours[-1]), float)
-    margin, our_margin = _OFF_PITCH * (theirs[-1] - theirs[0]), _OFF_PITCH * ours[-1]
-    source = np.array([theirs[0] - margin, *theirs, theirs[-1] + margin])
-    target = np.array([-our_margin, *marks, ours[-1] + our_margin])
-    order = np.argsort(source)
+def _interpolate(values: Floats, theirs: tuple[float, ...], ours: tuple[float, ...]) -> Floats:
+    """Map linearly between each landmark and the next, so that a shot inside their box is inside ours."""
+    if len(theirs) == 2:
+        ours = (ours[0], ours[-1])
+    source = _with_margins(theirs)
+    target = _with_margins(ours)
+    order = np.argsort(source)  # some providers count from the other touchline
+    mapped: Floats = np.interp(values, source[order], target[order], left=np.nan, right=np.nan)
     # Rounding takes off the noise of the arithmetic, so that the spot is at 94 exactly.
-    return np.interp(values, source[order], target[order], left=np.nan, right=np.nan).round(9)
+    return mapped.round(9)
+
+
+def _with_margins(landmarks: tuple[float, ...]) -> Floats:
+    first, last = landmarks[0], landmarks[-1]
+    margin = _OFF_PITCH * (last - first)
+    return np.array([first - margin, *landmarks, last + margin])
 
 
 # Where several have shots of one match, the first of these is used.
@@ -51,44 +80,58 @@ PROVIDERS = {
     for provider in (
         Provider(
             "statsbomb",
-            ("shot_statsbomb_xg", "statsbomb_xg", "play_pattern", "play_pattern_name", "location shot_outcome"),
-            (0, 6, 12, 18, 60, 102, 108, 114, 120),
-            (80, 62, 50, 44, 36, 30, 18, 0),
+            proofs=("shot_statsbomb_xg", "statsbomb_xg", "play_pattern", "play_pattern_name", "location shot_outcome"),
+            along=(0, 6, 12, 18, 60, 102, 108, 114, 120),
+            across=(80, 62, 50, 44, 36, 30, 18, 0),
+            stamps_time_in_period=True,
         ),
         Provider(
             "opta",
-            ("qualifiers is_shot", "qualifiers expanded_minute", "satisfied_events_types", "RegularPlay FromCorner"),
-            _OPTA_ALONG,
-            _OPTA_ACROSS,
+            proofs=(
+                "qualifiers is_shot",
+                "qualifiers expanded_minute",
+                "satisfied_events_types",
+                "RegularPlay FromCorner",
+            ),
+            along=_OPTA_ALONG,
+            across=_OPTA_ACROSS,
+            qualifier_code=r"""(?i)qualifier_?id['"]: *['"]?(\d+)""",  # its lists also hold values, which are no codes
         ),
         Provider(
             "understat",
-            ("xG result shotType", "xG h_a", "xG lastAction", "result h_a shotType", "xG result assist_player"),
-            tuple(mark / 100 for mark in _OPTA_ALONG),
-            tuple(mark / 100 for mark in _OPTA_ACROSS),
+            proofs=("xG result shotType", "xG h_a", "xG lastAction", "result h_a shotType", "xG result assist_player"),
+            along=tuple(mark / 100 for mark in _OPTA_ALONG),
+            across=tuple(mark / 100 for mark in _OPTA_ACROSS),
             names_seasons_by_first_year=True,
         ),
-        Provider("fotmob", ("expectedGoals eventType", "expectedGoals shotType", "onGoalShot"), (0, 105), (0, 68)),
+        Provider(
+            "fotmob",
+            proofs=("expectedGoals eventType", "expectedGoals shotType", "onGoalShot"),
+            along=(0, 105),
+            across=(0, 68),
+        ),
         Provider(
             "wyscout",
-            ("sub_event tags", "subEventName", "subEventId", "matchPeriod eventSec"),
-            (0, 100),
-            (100, 0),
+            proofs=("sub_event tags", "subEventName", "subEventId", "matchPeriod eventSec"),
+            along=(0, 100),
+            across=(100, 0),
             usual_situation="open_play",
+            marks_goals_in_qualifiers=True,
         ),
         Provider(
             "kloppy",
-            ("coordinates_x period_id",),
-            (0, 1),
-            (1, 0),
+            proofs=("coordinates_x period_id",),
+            along=(0, 1),
+            across=(1, 0),
             keeps_end=("provider_match_id", "team", "period"),
             usual_situation="open_play",
+            stamps_time_in_period=True,
         ),
         Provider(
             "spadl",
-            ("start_x type_name result_name", "start_x type_id result_id"),
-            (0, 105),
-            (0, 68),
+            proofs=("start_x type_name result_name", "start_x type_id result_id"),
+            along=(0, 105),
+            across=(0, 68),
             keeps_end=("provider_match_id", "team"),
         ),
     )

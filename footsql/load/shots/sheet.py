@@ -4,9 +4,12 @@ import re
 from collections.abc import Mapping
 
 import numpy as np
+import pyarrow as pa
 
 from footsql.errors import LoadError, suggest
+from footsql.load.reading.columns import Objects
 from footsql.load.reading.grid import Grid
+from footsql.load.reading.numbers import is_whole
 from footsql.load.reading.sheet import Sheet, find_header, key
 from footsql.load.shots.providers import PROVIDERS, Provider
 from footsql.load.shots.vocabulary import CODED_FIELDS, CODES, COLUMNS
@@ -16,84 +19,114 @@ _ALSO_EXTRA = {"outcome", "event", "qualifiers", "play_pattern", "last_action", 
 
 
 class ShotSheet(Sheet):
+    """`sheet[field]` is the column that holds one of the fields in `vocabulary.COLUMNS`."""
+
     def __init__(self, grid: Grid, provider: Provider | None, renamed: Mapping[str, str]) -> None:
-        places = {key(name) for name in [*COLUMNS["x"].split(), *COLUMNS["location"].split(), *renamed.values()]}
-        expected = "the shot's position. Name your columns with --column x=THEIRS --column y=THEIRS."
-        super().__init__(grid, find_header(grid, lambda keys: len(keys) > 2 and bool(keys & places), expected))
+        super().__init__(grid, _header(grid, renamed))
         self.provider = self._recognise(provider)
-        self.columns = {field: self._locate(field, renamed.get(field)) for field in COLUMNS}
-        if None in (self.columns["x"], self.columns["y"]) and self.columns["location"] is None:
+        self.columns: dict[str, int | None] = {}
+        for field in COLUMNS:
+            column = self._named(renamed[field]) if field in renamed else self._locate(field)
+            self.columns[field] = column
+            if column is not None and field not in _ALSO_EXTRA:
+                self.used.add(column)
+        if not self.has("x", "y") and not self.has("location"):
             raise LoadError("It lacks one of the position's two columns. Give --column x=THEIRS --column y=THEIRS.")
-        self.used = {
-            column for field, column in self.columns.items() if column is not None and field not in _ALSO_EXTRA
-        }
 
     def __getitem__(self, field: str) -> int | None:
         return self.columns[field]
 
-    def _recognise(self, named: Provider | None) -> Provider:
-        proven = [
-            provider
-            for provider in PROVIDERS.values()
-            if any(all(key(name) in self.positions for name in proof.split()) for proof in provider.proofs)
-        ]
-        if named and len(proven) == 1 and (proven[0].along, proven[0].across) != (named.along, named.across):
-            self.notes.append(f"Its columns look like {proven[0].name}'s, but {named.name}'s pitch was used, as asked.")
-        if named or len(proven) == 1:
-            return named or proven[0]
-        raise LoadError(
-            "Its columns do not prove whose data it is, and providers measure the pitch differently. "
-            f"Give --provider, one of {', '.join(PROVIDERS)}."
-        )
+    def has(self, *fields: str) -> bool:
+        return all(self[field] is not None for field in fields)
 
-    def _locate(self, field: str, theirs: str | None) -> int | None:
-        if theirs is not None:
-            column = self.header.index(theirs) if theirs in self.header else self.find(theirs)
-            if column is None:
-                raise LoadError(f"It has no column '{theirs}', which --column names.{suggest(theirs, self.header)}")
-            return column
-        coded = [name for whose, name in CODES if whose == self.provider.name and CODED_FIELDS.get(name) == field]
-        # R and pandas call an unnamed index X, so a capital and a small x can both be there: the later is meant.
-        candidates = [
-            column
-            for name in [*COLUMNS[field].split(), *coded]
-            for column in reversed(range(self.width))
-            if key(self.header[column]) == key(name)
-        ]
-        return next(
-            (column for column in candidates if self.filled(column).any()), candidates[0] if candidates else None
-        )
+    def ids(self, field: str) -> Objects:
+        """Read ids or names. pandas writes an id as 158133.0, and a spreadsheet as 158,133 or 1.58133E+05."""
+        ids: Objects = self.texts(self[field]).to_numpy(zero_copy_only=False)
+        numbers = self.peek_numbers(self[field])
+        is_exact = is_whole(numbers) & (np.abs(numbers) < 1e15)  # beyond that, a float loses digits
+        digits = pa.array(numbers[is_exact].astype(np.int64)).cast(pa.string())
+        ids[is_exact] = digits.to_numpy(zero_copy_only=False)
+        return ids
 
-    def words(self, field: str) -> np.ndarray:
+    def words(self, field: str) -> Objects:
         """Return a column of labels as keys, with the provider's numbers spelled out."""
         codes = self._codes(field)
 
         def word(text: str) -> str:
             # WhoScored and StatsBomb nest labels: {'value': 16, 'displayName': 'Goal'}.
             nested = re.search(r"""name['"]: *['"]([^'"]*)""", text, re.IGNORECASE)
-            label = key(nested[1] if nested else re.sub(r"[.,]0+$", "", text))
-            return codes.get(label, label)
+            label = nested[1] if nested else re.sub(r"[.,]0+$", "", text)
+            return codes.get(key(label), key(label))
 
         return self.parse(self[field], word)
 
-    def qualifiers(self) -> np.ndarray:
+    def qualifiers(self) -> Objects:
         """Return the set of words in each row's list of tags or qualifiers."""
         codes = self._codes("qualifiers")
 
         def words(text: str) -> frozenset[str]:
-            found = re.findall(r"[A-Za-z_]+", re.sub(r"""['"]\w+['"]: *[Ff]alse""", "", text))
-            if self.provider.name == "opta":  # its lists also hold values, which are no codes
-                numbers = re.findall(r"""(?i)qualifier_?id['"]: *['"]?(\d+)""", text)
-            else:
-                numbers = re.findall(r"\d+", text)
-            return frozenset([*map(key, found), *(codes[number] for number in numbers if number in codes)])
+            without_false = re.sub(r"""['"]\w+['"]: *[Ff]alse""", "", text)
+            spelled = [key(word) for word in re.findall(r"[A-Za-z_]+", without_false)]
+            numbers = re.findall(self.provider.qualifier_code, text)
+            coded = [codes[number] for number in numbers if number in codes]
+            return frozenset(spelled + coded)
 
         return self.parse(self["qualifiers"], words)
 
+    def _recognise(self, named: Provider | None) -> Provider:
+        candidates = [provider for provider in PROVIDERS.values() if provider.is_proven_by(self.positions)]
+        proven = candidates[0] if len(candidates) == 1 else None
+        if named and proven and not named.has_pitch_of(proven):
+            self.notes.append(f"Its columns look like {proven.name}'s, but {named.name}'s pitch was used, as asked.")
+        provider = named or proven
+        if provider is None:
+            raise LoadError(
+                "Its columns do not prove whose data it is, and providers measure the pitch differently. "
+                f"Give --provider, one of {', '.join(PROVIDERS)}."
+            )
+        return provider
+
+    def _named(self, heading: str) -> int:
+        """Return the column that --column names."""
+        if heading in self.header:
+            return self.header.index(heading)
+        column = self.find(heading)
+        if column is None:
+            raise LoadError(f"It has no column '{heading}', which --column names.{suggest(heading, self.header)}")
+        return column
+
+    def _locate(self, field: str) -> int | None:
+        """Return the first of a field's usual columns that holds anything, or else the first that is there."""
+        headings = COLUMNS[field].split()
+        headings += [heading for heading in self._own_codes() if CODED_FIELDS.get(heading) == field]
+        # R and pandas call an unnamed index X, so a capital and a small x can both be there: the later is meant.
+        last_first = list(reversed(range(self.width)))
+        candidates = []
+        for heading in headings:
+            candidates += [column for column in last_first if key(self.header[column]) == key(heading)]
+        for column in candidates:
+            if self.filled(column).any():
+                return column
+        return candidates[0] if candidates else None
+
+    def _own_codes(self) -> dict[str, dict[int, str]]:
+        return CODES.get(self.provider.name, {})
+
     def _codes(self, field: str) -> dict[str, str]:
-        return {
-            str(number): key(word)
-            for (whose, heading), codes in CODES.items()
-            if whose == self.provider.name and CODED_FIELDS.get(heading, "qualifiers") == field
-            for number, word in codes.items()
-        }
+        """Return the word for each number that the provider uses in a field."""
+        words: dict[str, str] = {}
+        for heading, codes in self._own_codes().items():
+            if CODED_FIELDS.get(heading, "qualifiers") == field:
+                words |= {str(number): key(word) for number, word in codes.items()}
+        return words
+
+
+def _header(grid: Grid, renamed: Mapping[str, str]) -> int:
+    headings = COLUMNS["x"].split() + COLUMNS["location"].split() + list(renamed.values())
+    wanted = {key(heading) for heading in headings}
+
+    def is_header(keys: set[str]) -> bool:
+        return len(keys) > 2 and not keys.isdisjoint(wanted)
+
+    expected = "the shot's position. Name your columns with --column x=THEIRS --column y=THEIRS."
+    return find_header(grid, is_header, expected)

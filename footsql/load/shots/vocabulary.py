@@ -55,8 +55,13 @@ def field_named(name: str) -> str:
     return field
 
 
-def _words(**meanings: str) -> dict[str, str]:
-    return {key(word): meaning for meaning, words in meanings.items() for word in words.split()}
+def _words(**spellings: str) -> dict[str, str]:
+    """Turn each meaning's list of spellings into a look-up from a spelling's key to its meaning."""
+    meanings = {}
+    for meaning, words in spellings.items():
+        for word in words.split():
+            meanings[key(word)] = meaning
+    return meanings
 
 
 # In each of these, an earlier meaning wins where a shot is marked with two.
@@ -98,18 +103,23 @@ SIDES = _words(home="home h true 1", away="away a false 0")
 
 # Providers' numbers for the same words, by the heading that they stand under.
 CODES = {
-    ("wyscout", "tags"): {
-        101: "goal", 102: "own_goal", 401: "left_foot", 402: "right_foot", 403: "head", 1901: "counter",
+    "wyscout": {
+        "tags": {101: "goal", 102: "own_goal", 401: "left_foot", 402: "right_foot", 403: "head", 1901: "counter"},
+        "sub_event_id": {100: "shot", 33: "free_kick_shot", 35: "penalty"},
     },
-    ("wyscout", "sub_event_id"): {100: "shot", 33: "free_kick_shot", 35: "penalty"},
-    ("opta", "type_id"): {13: "miss", 14: "post", 15: "attempt_saved", 16: "goal"},
-    ("opta", "qualifiers"): {
-        9: "penalty", 15: "head", 20: "right_foot", 21: "other", 22: "regular_play", 23: "fast_break", 24: "set_piece",
-        25: "from_corner", 26: "free_kick", 28: "own_goal", 72: "left_foot", 160: "throw_in_set_piece",
+    "opta": {
+        "type_id": {13: "miss", 14: "post", 15: "attempt_saved", 16: "goal"},
+        "qualifiers": {
+            9: "penalty", 15: "head", 20: "right_foot", 21: "other", 22: "regular_play", 23: "fast_break",
+            24: "set_piece", 25: "from_corner", 26: "free_kick", 28: "own_goal", 72: "left_foot",
+            160: "throw_in_set_piece",
+        },
     },
-    ("spadl", "type_id"): {11: "shot", 12: "shot_penalty", 13: "shot_freekick"},
-    ("spadl", "result_id"): {0: "fail", 1: "success", 2: "offside", 3: "own_goal"},
-    ("spadl", "bodypart_id"): {0: "foot", 1: "head", 2: "other", 3: "head", 4: "left_foot", 5: "right_foot"},
+    "spadl": {
+        "type_id": {11: "shot", 12: "shot_penalty", 13: "shot_freekick"},
+        "result_id": {0: "fail", 1: "success", 2: "offside", 3: "own_goal"},
+        "bodypart_id": {0: "foot", 1: "head", 2: "other", 3: "head", 4: "left_foot", 5: "right_foot"},
+    },
 }  # fmt: skip
 # The fields that those headings hold, where a file has the numbers but not the names.
 CODED_FIELDS = {"sub_event_id": "event", "type_id": "event", "result_id": "outcome", "bodypart_id": "body_part"}

@@ -9,11 +9,12 @@ import pandas as pd
 import pyarrow as pa
 
 from footsql.errors import LoadError
+from footsql.load.reading.columns import blank
 from footsql.load.reading.dates import read_dates, time_of_day
 from footsql.load.reading.extra import LABEL, is_index, unique_names
 from footsql.load.reading.grid import Grid
 from footsql.load.reading.result import Reading, require_rows
-from footsql.load.reading.sheet import NO_VALUE, TITLE_ROWS, Sheet, blank, truth
+from footsql.load.reading.sheet import NO_VALUE, TITLE_ROWS, Sheet, truth
 
 _MOSTLY = 0.9  # the share of a column's cells that makes the rest unreadable, rather than the column text
 _DATE_NAME = re.compile(r"(^|[\W_])[Dd]ate$|[a-z]Date$|DATE$")

@@ -1,0 +1,34 @@
+"""Turns a file's bytes into text, and refuses what is no text table."""
+
+import re
+import unicodedata
+
+from charset_normalizer import from_bytes
+
+from footsql.errors import LoadError
+
+_OTHER_FORMATS = {
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "It is a workbook or a zip archive. Save it as CSV, or unpack it.",
+    rb"(?i)\W*<(!doctype|!--|\?xml|html|head|body|title|h1|div|table|meta|script)": (
+        "It is a web page, not a CSV file: most likely an error page. Download it again."
+    ),
+    rb'\s*(\[\s*)?\{\s*"': "It is JSON, not a CSV file. Flatten it to one row a record, or pass a DataFrame.",
+}
+
+
+def decode(data: bytes) -> str:
+    """Return the text, with one kind of line break and one spelling for each accented letter."""
+    for start, message in _OTHER_FORMATS.items():
+        if re.match(start, data[:1000]):
+            raise LoadError(message)
+
+    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    text = str(decoded).lstrip("\ufeff").rstrip("\0")
+    if decoded is None or "\0" in text:
+        raise LoadError("It is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
+
+    if not text.isascii():  # names that look the same must be the same
+        text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text
