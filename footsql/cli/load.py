@@ -17,12 +17,23 @@ _season = click.option("--season", help="The season, such as 2021-22, for files 
 
 
 def _report(action: Callable[["Database"], list[Load]]) -> None:
+    """Run a load and print each file's outcome, also when some files were refused."""
     with open_database() as db:
         try:
             say(map(str, action(db)))
         except FilesRefused as error:
             say(map(str, error.loads))
             raise
+
+
+def _column_names(pairs: tuple[str, ...]) -> dict[str, str]:
+    columns = {}
+    for pair in pairs:
+        if "=" not in pair:
+            raise click.BadParameter("Write it as ours=theirs, such as x=ShotX.", param_hint="--column")
+        ours, theirs = pair.split("=", 1)
+        columns[ours.strip()] = theirs.strip()
+    return columns
 
 
 @click.group()
@@ -55,9 +66,7 @@ def shots(
     files: tuple[str, ...], provider: str | None, league: str | None, season: str | None, pairs: tuple[str, ...]
 ) -> None:
     """Load shot or event files into shots."""
-    if not all("=" in pair for pair in pairs):
-        raise click.BadParameter("Write it as ours=theirs, such as x=ShotX.", param_hint="--column")
-    columns = {ours.strip(): theirs.strip() for ours, _, theirs in (pair.partition("=") for pair in pairs)}
+    columns = _column_names(pairs)
     _report(lambda db: db.load_shots(*files, provider=provider, league=league, season=season, columns=columns))
 
 

@@ -33,8 +33,10 @@ class FilesRefused(LoadError):
 
     def __init__(self, refusals: list[str], loads: list[Load]) -> None:
         total = len(refusals) + len(loads)
-        heading = [f"{len(refusals):,} of {total:,} files could not be loaded:"] if total > 1 else []
-        super().__init__("\n  ".join([*heading, *refusals]))
+        message = "\n  ".join(refusals)
+        if total > 1:
+            message = f"{len(refusals):,} of {total:,} files could not be loaded:\n  {message}"
+        super().__init__(message)
         self.loads = loads
 
 

@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from footsql.engine import Engine
 from footsql.load.ledger.claims import Ledger
 from footsql.load.ledger.tables import FIRST_MATCH_ID, MATCHES, PLAYERS, SHOTS
-from footsql.load.linking.links import LINKED, find_links
+from footsql.load.linking.links import find_links
+from footsql.load.linking.sides import LINKED
 
 # The columns that a row's id is a hash of, and the rows of a file that have such an id.
 _LEDGERS = (MATCHES, SHOTS, PLAYERS)  # format 3 had no others

@@ -5,16 +5,19 @@ claims merged: for each column, the highest-ranking claim that has a value. Taki
 merges the rest again. A cell that the user has corrected is never written.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from footsql.engine import Engine
 from footsql.load.ledger.corrections import Correctable, is_corrected
-from footsql.load.scratch import scratch
+from footsql.load.queries import scratch
 
 
 @dataclass(frozen=True)
 class Ledger(Correctable):
+    """A table that several loads can hold the same row of."""
+
     # SQL for how much a claim counts: in general, and for single columns.
     rank: str = "load_id"
     column_ranks: Mapping[str, str] = field(default_factory=dict)
@@ -35,31 +38,35 @@ class Ledger(Correctable):
 
     def merge(self, engine: Engine, incoming: str) -> dict[int, tuple[int, int, int]]:
         """Store rows that have an id and a load_id, and return what each load added, changed and left unchanged."""
-        names, key = self.claimed(engine), self.id
-        columns = ", ".join([key, *names, "load_id"])
+        key = self.id
+        names = self.claimed(engine)
         counts = engine.execute(f"""
             SELECT new.load_id, count(*) - count(old.{key}), count(old.{key})
             FROM {incoming} new LEFT JOIN {self.table} old USING ({key}) GROUP BY ALL
         """)
-        changed = {}
+        changed: Counter[int] = Counter()
+        new_rows = incoming
         if any(known for _, _, known in counts):
-            self._claim(engine, incoming, names)
-            claims = f"FROM {self.claims} SEMI JOIN {incoming} USING ({key})"
-            with scratch(engine, "footsql_merged", self.merged(engine, claims)):
-                changed = self._count_changed(engine, incoming, names)
-                self._write_merged(engine, names)
-            incoming = f"(FROM {incoming} WHERE {key} NOT IN (SELECT {key} FROM {self.claims}))"
+            changed.update(self._merge_known(engine, incoming, names))
+            new_rows = f"(FROM {incoming} WHERE {key} NOT IN (SELECT {key} FROM {self.claims}))"
 
-        self.insert(engine, self._with_derived(f"(SELECT {columns} FROM {incoming})"))
+        columns = ", ".join([key, *names, "load_id"])
+        self.insert(engine, self._with_derived(f"(SELECT {columns} FROM {new_rows})"))
         self._drop_lone_claims(engine)
-        return {load: (added, changed.get(load, 0), known - changed.get(load, 0)) for load, added, known in counts}
+
+        outcomes = {}
+        for load_id, added, known in counts:
+            outcomes[load_id] = (added, changed[load_id], known - changed[load_id])
+        return outcomes
 
     def take_back(self, engine: Engine, load_id: int) -> int:
         """Remove a load. Rows that it alone held stay if the user has edited them, and their number is returned."""
         key = self.id
         self.notice_extra(engine, f"(FROM {self.holdings()} WHERE load_id = {load_id})")
-        touched = f"{key} IN (SELECT {key} FROM {self.claims} WHERE load_id = {load_id})"
-        others = f"FROM {self.claims} WHERE {touched} AND load_id <> {load_id}"
+
+        # The rows that it shares become what the other loads say.
+        is_shared = f"{key} IN (SELECT {key} FROM {self.claims} WHERE load_id = {load_id})"
+        others = f"FROM {self.claims} WHERE {is_shared} AND load_id <> {load_id}"
         with scratch(engine, "footsql_merged", self.merged(engine, others)):
             self._write_merged(engine, self.claimed(engine))
         engine.execute(f"DELETE FROM {self.claims} WHERE load_id = {load_id}")
@@ -68,7 +75,8 @@ class Ledger(Correctable):
         alone = f"SELECT {key} FROM {self.loaded} WHERE load_id = {load_id}"
         engine.execute(f"DELETE FROM {self.table} WHERE {key} IN ({alone} EXCEPT {self.edited(engine)})")
         self.forget_deleted(engine)
-        return int(engine.execute(f"UPDATE {self.loaded} SET load_id = NULL WHERE load_id = {load_id}")[0][0])
+        ((kept,),) = engine.execute(f"UPDATE {self.loaded} SET load_id = NULL WHERE load_id = {load_id}")
+        return int(kept)
 
     def forget_deleted(self, engine: Engine) -> None:
         """A row that the user deleted must not come back with an unload."""
@@ -76,13 +84,16 @@ class Ledger(Correctable):
         engine.execute(f"DELETE FROM {self.claims} WHERE {self.id} NOT IN (SELECT {self.id} FROM {self.table})")
 
     def claimed(self, engine: Engine) -> list[str]:
+        """Return the columns that files give values for."""
         return [name for name in self.columns(engine) if name not in self.derived]
 
     def merged(self, engine: Engine, claims: str) -> str:
-        names = self.claimed(engine)
-        values = [
-            f"arg_max({name}, {self.column_ranks.get(name, self.rank)}) AS {name}" for name in names if name != "extra"
-        ]
+        """Return a query that makes one row of each row's claims. `extra` is merged key by key."""
+        values = []
+        for name in self.claimed(engine):
+            if name != "extra":
+                rank = self.column_ranks.get(name, self.rank)
+                values.append(f"arg_max({name}, {rank}) AS {name}")  # arg_max passes over NULL
         return f"""
             SELECT * EXCLUDE (extras, are_same),
                    if(are_same, extras[1].extra, list_reduce(
@@ -96,20 +107,31 @@ class Ledger(Correctable):
             )
         """
 
+    def _merge_known(self, engine: Engine, incoming: str, names: list[str]) -> dict[int, int]:
+        """Merge the rows that the table already has, and return how many of them each load changed."""
+        self._claim(engine, incoming, names)
+        claims = f"FROM {self.claims} SEMI JOIN {incoming} USING ({self.id})"
+        with scratch(engine, "footsql_merged", self.merged(engine, claims)):
+            changed = self._count_changed(engine, incoming, names)
+            self._write_merged(engine, names)
+        return changed
+
     def _claim(self, engine: Engine, incoming: str, names: list[str]) -> None:
         """Record both sides' claims on the rows that are already there. A row that the user typed counts as load 0."""
         key = self.id
         self.notice_extra(engine, incoming)
-        unclaimed = f"(FROM {self.table} SEMI JOIN {incoming} USING ({key}) ANTI JOIN {self.claims} USING ({key}))"
-        as_loaded = ", ".join(f"{'shown' if name == 'extra' else 'loaded'}.{name}" for name in names)
-        typed = f"""(
-            SELECT {key}, {", ".join(self.columns(engine))}, 0 AS load_id
-            FROM {self.table} SEMI JOIN {incoming} USING ({key}) ANTI JOIN {self.loaded} USING ({key})
-        )"""
+        known = f"FROM {self.table} SEMI JOIN {incoming} USING ({key})"
+        columns = ", ".join(self.columns(engine))
+        typed = f"(SELECT {key}, {columns}, 0 AS load_id {known} ANTI JOIN {self.loaded} USING ({key}))"
         self.remember(engine, typed)
+
+        unclaimed = f"({known} ANTI JOIN {self.claims} USING ({key}))"
+        # The loaded table keeps only a hash of `extra`.
+        as_loaded = ["shown.extra" if name == "extra" else f"loaded.{name}" for name in names]
         engine.execute(f"""
             INSERT INTO {self.claims} BY NAME
-            SELECT {key}, {as_loaded}, loaded.load_id FROM {unclaimed} shown JOIN {self.loaded} loaded USING ({key})
+            SELECT {key}, {", ".join(as_loaded)}, loaded.load_id
+            FROM {unclaimed} shown JOIN {self.loaded} loaded USING ({key})
             WHERE loaded.load_id IS NOT NULL
             UNION ALL
             SELECT {key}, {", ".join(names)}, load_id FROM {incoming} SEMI JOIN {self.table} USING ({key})
@@ -119,11 +141,12 @@ class Ledger(Correctable):
         differs = {name: f"old.{name} IS DISTINCT FROM new.{name}" for name in names}
         differs["extra"] = """CASE WHEN old.extra::VARCHAR = new.extra::VARCHAR THEN false
                               ELSE NOT json_contains(coalesce(old.extra, '{}'), new.extra) END"""
+        changes = [f"({test} AND NOT {is_corrected(name)})" for name, test in differs.items()]
         rows = engine.execute(f"""
             SELECT file.load_id, count(*)
             FROM footsql_merged new JOIN {self.table} old USING ({self.id}) JOIN {incoming} file USING ({self.id})
             LEFT JOIN {self.corrected} USING ({self.id})
-            WHERE {" OR ".join(f"({test} AND NOT {is_corrected(name)})" for name, test in differs.items())}
+            WHERE {" OR ".join(changes)}
             GROUP BY ALL
         """)
         return dict(rows)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from footsql.engine import Engine
 from footsql.errors import counted
-from footsql.load.scratch import scratch
+from footsql.load.queries import column_types, scratch
 from footsql.sql.quoting import identifier
 
 _EXAMPLES = 3
@@ -36,8 +36,8 @@ class Correctable:
 
     def columns(self, engine: Engine) -> list[str]:
         """Return the columns that loads fill, without those that the user added."""
-        names = [row[0] for row in engine.execute(f"DESCRIBE {self.loaded}")]
-        return [name for name in names if name not in (self.id, "load_id", "is_inherited")]
+        bookkeeping = (self.id, "load_id", "is_inherited")
+        return [name for name in column_types(engine, self.loaded) if name not in bookkeeping]
 
     def notice(self, engine: Engine) -> None:
         """Catch up with what the user has done since the last load. `extra` is left to `notice_extra`."""
@@ -47,7 +47,8 @@ class Correctable:
             WHERE {self.id} IS NULL OR rowid NOT IN (SELECT min(rowid) FROM {self.table} GROUP BY {self.id})
         """)
         self.forget_deleted(engine)
-        self._list_corrections(engine, [name for name in self.columns(engine) if name != "extra"], self.table)
+        names = [name for name in self.columns(engine) if name != "extra"]
+        self._list_corrections(engine, names, self.table)
 
     def notice_extra(self, engine: Engine, rows: str) -> None:
         """Look at `extra` only in the rows about to be written, as it is most of the table's bytes."""
@@ -65,6 +66,7 @@ class Correctable:
         self.remember(engine, rows)
 
     def remember(self, engine: Engine, rows: str) -> None:
+        """Add rows to the loaded table. A hash of `extra` is enough to notice an edit, and far smaller."""
         engine.execute(f"INSERT INTO {self.loaded} BY NAME SELECT * REPLACE (md5(extra::VARCHAR) AS extra) FROM {rows}")
 
     def update(self, engine: Engine, rows: str, names: list[str]) -> None:
@@ -89,11 +91,12 @@ class Correctable:
     def edited(self, engine: Engine) -> str:
         """Return a query for the ids of rows with a correction, or with a value of the user's in an added column."""
         ours = {self.id, "load_id", *self.columns(engine)}
-        columns = engine.execute(f"DESCRIBE {self.table}")
         tests = [f"{self.id} IN (SELECT {self.id} FROM {self.corrected})"]
-        for name, sql_type, _, _, default, _ in columns:
+        columns = engine.execute(f'SELECT column_name, column_type, "default" FROM (DESCRIBE {self.table})')
+        for name, sql_type, default in columns:
             if name not in ours:
-                tests.append(f"{identifier(name)} IS DISTINCT FROM CAST({default or 'NULL'} AS {sql_type})")
+                untouched = f"CAST({default or 'NULL'} AS {sql_type})"
+                tests.append(f"{identifier(name)} IS DISTINCT FROM {untouched}")
         return f"SELECT {self.id} FROM {self.table} WHERE {' OR '.join(tests)}"
 
     def disagreements(self, engine: Engine, rows: str, values: Mapping[str, str]) -> dict[int, str]:
@@ -117,11 +120,7 @@ class Correctable:
             WHERE target = '{self.table}' AND said IS NOT NULL AND said IS DISTINCT FROM value
             GROUP BY load_id
         """)
-        return {
-            load_id: f"Kept {counted(count, 'correction')} of yours that the file disagrees with: "
-            f"{'; '.join(examples)}{'; ...' if count > _EXAMPLES else '.'}"
-            for load_id, count, examples in found
-        }
+        return {load_id: _disagreement_note(count, examples) for load_id, count, examples in found}
 
     def _list_corrections(self, engine: Engine, names: list[str], rows: str) -> None:
         """List each cell that differs from its loaded value. One that the user has set back to it is struck off."""
@@ -143,6 +142,12 @@ class Correctable:
                 SELECT target, row_id, column_name, value
                 FROM footsql_cells ANTI JOIN footsql_meta.corrections USING (target, row_id, column_name) WHERE differs;
             """)
+
+
+def _disagreement_note(count: int, examples: list[str]) -> str:
+    listed = "; ".join(examples)
+    ending = "; ..." if count > _EXAMPLES else "."
+    return f"Kept {counted(count, 'correction')} of yours that the file disagrees with: {listed}{ending}"
 
 
 def is_corrected(name: str) -> str:

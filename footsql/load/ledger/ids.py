@@ -8,6 +8,7 @@ from itertools import count
 
 from footsql.engine import Engine
 from footsql.load.ledger.claims import Ledger
+from footsql.load.queries import count_rows
 
 _FAMILIES = 1024
 
@@ -26,9 +27,9 @@ def find_family(engine: Engine, ledger: Ledger, rows: str, is_same: str) -> int:
     """Tell a new download of an earlier file from another file that happens to share some rows.
 
     Rows that name no match or season can only be judged together: they are the earlier file's if most of them are.
-    The answer is the family of ids that the rows get.
+    `is_same` is SQL for whether rows `old` and `new` of one identity agree. The answer is the rows' family.
     """
-    (size,) = engine.execute(f"SELECT count(*) FROM ({rows})")[0]
+    size = count_rows(engine, f"({rows})")
     if not size:
         return 0
     overlaps = engine.execute(f"""
@@ -38,7 +39,9 @@ def find_family(engine: Engine, ledger: Ledger, rows: str, is_same: str) -> int:
         JOIN loads USING (load_id)
         GROUP BY ALL ORDER BY 2 DESC
     """)
+    taken = set()
     for family, shared, earlier_size in overlaps:
-        if 2 * shared > min(size, earlier_size):
+        if shared > min(size, earlier_size) / 2:
             return int(family)
-    return next(family for family in count() if family not in {row[0] for row in overlaps})
+        taken.add(family)
+    return next(family for family in count() if family not in taken)

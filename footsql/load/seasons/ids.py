@@ -5,7 +5,7 @@ import pyarrow as pa
 from footsql.engine import Engine
 from footsql.leagues import DOUBLE_ROUND_ROBIN_LEAGUES
 from footsql.load.ledger.tables import FIRST_MATCH_ID, MATCHES
-from footsql.load.scratch import scratch
+from footsql.load.queries import register_pairs, scratch
 from footsql.sql.quoting import literal
 
 _ROUND_ROBINS = sorted(DOUBLE_ROUND_ROBIN_LEAGUES)
@@ -36,6 +36,7 @@ def respell_teams(engine: Engine, rows: pa.Table) -> pa.Table:
 
 
 def match_ids(engine: Engine, rows: str) -> pa.ChunkedArray:
+    """Return each row's id: that of the same match on its date, or of one that has moved, or else a new one."""
     looked_up = f"""
         SELECT new.* EXCLUDE (load_id), first_day, last_day,
                row_number() OVER (PARTITION BY old.match_id ORDER BY is_users, row_index) = 1 AS is_first_to_ask,
@@ -50,13 +51,14 @@ def match_ids(engine: Engine, rows: str) -> pa.ChunkedArray:
         LEFT JOIN {_KNOWN} old ON {_SAME_TEAMS} AND old.match_date = new.match_date
     """
     with scratch(engine, "footsql_found", looked_up):
+        moved = register_pairs(engine, _moved(engine), "row_index", "match_id")
         # A new match's own id is taken only where another fixture has moved away from its date.
         ids = engine.connection.sql(f"""
             SELECT coalesce(
                 found.match_id, moved.match_id, if(taken.match_id IS NULL, own_id, nextval('footsql_meta.typed_ids'))
             )
             FROM footsql_found found
-            LEFT JOIN {engine.register(_moved(engine))} moved USING (row_index)
+            LEFT JOIN {moved} moved USING (row_index)
             LEFT JOIN matches taken ON taken.match_id = own_id
             QUALIFY row_number() OVER (
                 PARTITION BY row_index
@@ -67,7 +69,7 @@ def match_ids(engine: Engine, rows: str) -> pa.ChunkedArray:
         return ids.to_arrow_table().column(0)
 
 
-def _moved(engine: Engine) -> pa.Table:
+def _moved(engine: Engine) -> dict[int, int]:
     """Pair rows that are on no stored date with stored matches that the file no longer lists, nearest dates first."""
     candidates = engine.execute(f"""
         SELECT row_index, match_id
@@ -83,7 +85,9 @@ def _moved(engine: Engine) -> pa.Table:
               AND old.match_id NOT IN (SELECT match_id FROM footsql_found WHERE match_id IS NOT NULL)
         )
         WHERE match_id = own_id OR abs(days_later) <= 1 OR CASE
+            -- Two results are one match only if they have the same score.
             WHEN was_played AND is_played THEN same_score AND same_season AND (abs(days_later) <= 3 OR would_be_listed)
+            -- A fixture well after a result is the teams' next meeting.
             WHEN was_played AND days_later < 0 THEN days_later >= -7
             ELSE same_season AND (league IN {literal(_ROUND_ROBINS)} OR abs(days_later) <= 60 OR would_be_listed)
         END
@@ -101,4 +105,4 @@ def _moved(engine: Engine) -> pa.Table:
         if row_index not in pairs and match_id not in taken:
             pairs[row_index] = match_id
             taken.add(match_id)
-    return pa.table({"row_index": pa.array(pairs, pa.int64()), "match_id": pa.array(pairs.values(), pa.int64())})
+    return pairs

@@ -5,7 +5,7 @@ import pyarrow as pa
 from footsql.engine import Engine
 from footsql.load.ledger.ids import family_member, find_family, hashed
 from footsql.load.ledger.tables import SHOTS
-from footsql.load.scratch import scratch
+from footsql.load.queries import scratch
 
 # The match that a row names, or NULL. A club's own short ids start again each season.
 _MATCH = """

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from footsql.engine import Engine
+from footsql.load.queries import column_types, count_rows
 from footsql.sql.quoting import identifier, literal
 
 
@@ -19,35 +20,47 @@ class Rows:
         return f"({self.query})"
 
     def size(self, engine: Engine) -> int:
-        return int(engine.execute(f"SELECT count(*) FROM {self}")[0][0])
+        return count_rows(engine, str(self))
 
     def filled(self, engine: Engine) -> set[str]:
         """Return the columns that hold any value."""
-        counts = ", ".join(f"count({identifier(name)})" for name in self.kinds)
-        return {name for name, count in zip(self.kinds, engine.execute(f"SELECT {counts} FROM {self}")[0]) if count}
+        counters = ", ".join(f"count({identifier(name)})" for name in self.kinds)
+        (counts,) = engine.execute(f"SELECT {counters} FROM {self}")
+        return {name for name, count in zip(self.kinds, counts) if count}
 
     def cell(self, name: str, other: "Rows", alias: str) -> str:
         """Return SQL for a column in a form that can be compared with the other's, where 2 may be the text '2.0'."""
-        column, kinds = f"{alias}.{identifier(name)}", {self.kinds[name], other.kinds[name]}
+        column = f"{alias}.{identifier(name)}"
+        kinds = {self.kinds[name], other.kinds[name]}
         if len(kinds) == 1:
             return column
-        sql_type = "DOUBLE" if "numbers" in kinds else "TIMESTAMP" if "dates" in kinds else "VARCHAR"
-        # Long ids keep their digits, which a DOUBLE would round.
-        is_long = f"regexp_full_match({column}::VARCHAR, '\\d{{16,}}')"
-        return f"coalesce(if({is_long}, NULL, try_cast({column}::VARCHAR AS {sql_type})::VARCHAR), {column}::VARCHAR)"
+        if "numbers" in kinds:
+            sql_type = "DOUBLE"
+        elif "dates" in kinds:
+            sql_type = "TIMESTAMP"
+        else:
+            sql_type = "VARCHAR"
+        text = f"{column}::VARCHAR"
+        is_long = f"regexp_full_match({text}, '\\d{{16,}}')"  # long ids keep their digits, which a DOUBLE would round
+        return f"coalesce(if({is_long}, NULL, try_cast({text} AS {sql_type})::VARCHAR), {text})"
 
     def row_hash(self) -> str:
         """Return SQL that is the same for equal rows, whatever their columns' order, and whether 1 is written 1.0."""
-        cells = [
-            f"{literal(name + '=')} || {identifier(name)}{'::DOUBLE' if kind == 'numbers' else ''}::VARCHAR"
-            for name, kind in sorted(self.kinds.items())
-        ]
+        cells = []
+        for name, kind in sorted(self.kinds.items()):
+            value = identifier(name)
+            if kind == "numbers":
+                value += "::DOUBLE"
+            cells.append(f"{literal(name + '=')} || {value}::VARCHAR")
         return f"md5_number_lower(concat_ws(chr(31), {', '.join(cells)}))"
 
 
 def described(engine: Engine, query: str, without: Collection[str] = ()) -> Rows:
-    columns = engine.execute(f"DESCRIBE {query}")
-    return Rows(query, {fold(name): kind_of(sql_type) for name, sql_type, *_ in columns if fold(name) not in without})
+    kinds = {}
+    for name, sql_type in column_types(engine, query).items():
+        if fold(name) not in without:
+            kinds[fold(name)] = kind_of(sql_type)
+    return Rows(query, kinds)
 
 
 def fold(name: str) -> str:
@@ -56,11 +69,14 @@ def fold(name: str) -> str:
 
 
 def kind_of(sql_type: str) -> str:
+    """Return one name for all the types that can stand in one column."""
     if re.fullmatch(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(.*\)", sql_type):
         return "numbers"
+    if re.fullmatch(r"DATE|TIMESTAMP[\w ]*", sql_type):
+        return "dates"
     if sql_type.startswith("ENUM"):
         return "VARCHAR"
-    return "dates" if re.fullmatch(r"DATE|TIMESTAMP[\w ]*", sql_type) else sql_type
+    return sql_type
 
 
 def shared_rows(engine: Engine, old: Rows, new: Rows, names: Collection[str]) -> int:
@@ -69,5 +85,14 @@ def shared_rows(engine: Engine, old: Rows, new: Rows, names: Collection[str]) ->
         return 0
     ours = ", ".join(old.cell(name, new, "old") for name in names)
     theirs = ", ".join(new.cell(name, old, "new") for name in names)
-    both = f"SELECT {ours} FROM {old} old INTERSECT ALL SELECT {theirs} FROM {new} new"
-    return int(engine.execute(f"SELECT count(*) FROM ({both})")[0][0])
+    return count_rows(engine, f"(SELECT {ours} FROM {old} old INTERSECT ALL SELECT {theirs} FROM {new} new)")
+
+
+def equal_in(old: Rows, new: Rows, names: list[str]) -> str:
+    """Return SQL for whether two rows, with the aliases old and new, are equal in these columns."""
+    tests = []
+    for name in names:
+        ours = old.cell(name, new, "old")
+        theirs = new.cell(name, old, "new")
+        tests.append(f"{ours} IS NOT DISTINCT FROM {theirs}")
+    return " AND ".join(tests)

@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 import duckdb
+import pyarrow as pa
 
 from footsql.engine import Engine
 from footsql.errors import LoadError, counted
 from footsql.load import history
 from footsql.load.kind import Job
+from footsql.load.queries import column_types, count_rows
 from footsql.load.reading.result import Reading
 from footsql.load.report import Load, Outcome
 from footsql.load.tables.design import Design
@@ -64,6 +66,7 @@ def take_back(engine: Engine, name: str, load_id: int) -> None:
         _discard(engine, load_id)
         return
     _check_table(engine, name)
+    # What it replaced is now replaced by whatever replaced it, if anything did.
     engine.execute(
         """
         UPDATE footsql_meta.table_loads
@@ -75,19 +78,23 @@ def take_back(engine: Engine, name: str, load_id: int) -> None:
     draft = Draft(engine)
     for step in _steps(engine, name):
         if step.load_id > load_id and step.method != "inherited":
-            step.replaces = []
-            try:
-                _check_types(engine, name, step, draft)
-                draft.judge(step)
-            except Mismatch as error:
-                raise LoadError(
-                    f"Without load {load_id}, load {step.load_id} would not fit the table. "
-                    f"Unload {step.load_id} first, and load its file again afterwards. {error.message}"
-                ) from error
-            _record_replaced(engine, step)
+            _judge_again(engine, name, step, draft, without=load_id)
         draft.apply(step)
     _build(engine, Design(engine, name), draft, "Nothing was taken back.")
     draft.close()
+
+
+def _judge_again(engine: Engine, name: str, step: Step, draft: Draft, without: int) -> None:
+    step.replaces = []
+    try:
+        _check_types(engine, name, step, draft)
+        draft.judge(step)
+    except Mismatch as error:
+        raise LoadError(
+            f"Without load {without}, load {step.load_id} would not fit the table. "
+            f"Unload {step.load_id} first, and load its file again afterwards. {error.message}"
+        ) from error
+    _record_replaced(engine, step)
 
 
 def _check_table(engine: Engine, name: str) -> None:
@@ -111,65 +118,84 @@ def _check_table(engine: Engine, name: str) -> None:
 
 
 def _steps(engine: Engine, name: str) -> list[Step]:
+    """Return the table's loads, in order."""
     loads = engine.execute(
         f"SELECT load_id, method, key_columns, defaulted_columns, replaced_by FROM {_LOADS_OF} ORDER BY load_id", [name]
     )
-    replaced = defaultdict(list)
+    replaces = defaultdict(list)
     for load_id, *_, replaced_by in loads:
-        replaced[replaced_by].append(load_id)
-    return [
-        Step(load_id, method, key or [], _stored_rows(engine, load_id, defaulted or []), replaced[load_id])
-        for load_id, method, key, defaulted, _ in loads
-    ]
+        replaces[replaced_by].append(load_id)
+    steps = []
+    for load_id, method, key, defaulted, _ in loads:
+        rows = _stored_rows(engine, load_id, defaulted or [])
+        steps.append(Step(load_id, method, key or [], rows, replaces[load_id]))
+    return steps
 
 
 def _stored_rows(engine: Engine, load_id: int, defaulted: list[str]) -> Rows:
     return described(engine, f"FROM footsql_meta.rows_{load_id}", defaulted)
 
 
-def _repeated(engine: Engine, job: Job, reading: Reading, draft: Draft, so_far: list[int]) -> int | None:
+def _repeated(engine: Engine, job: Job, reading: Reading, draft: Draft, own_loads: list[int]) -> int | None:
     """Return the earlier load of this file. --replace brings an old file back, as the table is to be that file."""
-    found = engine.execute(f"SELECT load_id FROM {_LOADS_OF} AND digest = ? ORDER BY 1", [job.table, reading.digest])
-    earlier = [load_id for (load_id,) in found]
+    found = engine.execute(f"SELECT load_id FROM {_LOADS_OF} AND digest = ?", [job.table, reading.digest])
+    earlier = {load_id for (load_id,) in found}
     if "replace" in job.options:
-        earlier = [load_id for load_id in earlier if load_id in so_far or [load_id] == list(draft.steps)]
+        in_place = set(own_loads)
+        if len(draft.steps) == 1:
+            in_place.update(draft.steps)
+        earlier &= in_place
     return max(earlier, default=None)
 
 
 def _add(engine: Engine, job: Job, reading: Reading, method: str, draft: Draft, design: Design) -> Load:
+    """Keep a file's rows, and add it to the draft. One that does not fit leaves nothing behind."""
     (load_id,) = history.new_ids(engine, 1)
-    present = set(map(fold, reading.rows.column_names))
-    defaulted = [column for column in design.columns.values() if column.default and fold(column.name) not in present]
-    defaults = "".join(f", CAST({c.default} AS {c.sql_type}) AS {identifier(c.name)}" for c in defaulted)
+    defaulted = _keep_rows(engine, load_id, reading.rows, design)
+    rows = _stored_rows(engine, load_id, defaulted)
     engine.execute(
-        f"CREATE TABLE footsql_meta.rows_{load_id} AS SELECT *{defaults} FROM {engine.register(reading.rows)}"
+        f"INSERT INTO footsql_meta.table_rows SELECT {load_id}, {rows.row_hash()}, count(*) FROM {rows} GROUP BY 2"
     )
-    names = [fold(column.name) for column in defaulted]
-    step = Step(
-        load_id, method, [fold(name) for name in job.options.get("key", [])], _stored_rows(engine, load_id, names)
-    )
-    hashes = f"SELECT {load_id}, {step.rows.row_hash()}, count(*) FROM {step.rows} GROUP BY 2"
-    engine.execute(f"INSERT INTO footsql_meta.table_rows {hashes}")
+    key = [fold(name) for name in job.options.get("key", [])]
+    step = Step(load_id, method, key, rows)
     try:
         notes = reading.notes + _check_types(engine, job.table, step, draft)
         counts = draft.judge(step)
     except Mismatch:
         _discard(engine, load_id)
         raise
-    if method == "replace" and step.replaces:
-        ((size,),) = engine.execute(f"SELECT count(*) FROM ({draft.query()})")
-        notes.append(f"It replaces the table's {counted(size, 'row')}. Unloading it brings them back.")
-    else:
-        notes += [f"It holds all the rows of load {earlier}, and replaces it." for earlier in step.replaces]
+    notes += _replacement_notes(engine, step, draft)
+
     draft.apply(step)
     engine.execute(
         "INSERT INTO footsql_meta.table_loads (load_id, method, key_columns, defaulted_columns) VALUES (?, ?, ?, ?)",
-        [load_id, method, step.key, names],
+        [load_id, method, key, defaulted],
     )
     _record_replaced(engine, step)
     load = Load(load_id, reading.file, job.table, *counts, len(reading.problems), notes)
     history.record(engine, job, [(load, reading)])
     return load
+
+
+def _keep_rows(engine: Engine, load_id: int, rows: pa.Table, design: Design) -> list[str]:
+    """Save a file's rows with the table's defaults in the columns that it lacks, and return those columns."""
+    present = {fold(name) for name in rows.column_names}
+    values = ["*"]
+    defaulted = []
+    for column in design.columns.values():
+        if column.default and fold(column.name) not in present:
+            values.append(f"CAST({column.default} AS {column.sql_type}) AS {identifier(column.name)}")
+            defaulted.append(fold(column.name))
+    query = f"SELECT {', '.join(values)} FROM {engine.register(rows)}"
+    engine.execute(f"CREATE TABLE footsql_meta.rows_{load_id} AS {query}")
+    return defaulted
+
+
+def _replacement_notes(engine: Engine, step: Step, draft: Draft) -> list[str]:
+    if step.method == "replace" and step.replaces:
+        size = count_rows(engine, f"({draft.query()})")
+        return [f"It replaces the table's {counted(size, 'row')}. Unloading it brings them back."]
+    return [f"It holds all the rows of load {earlier}, and replaces it." for earlier in step.replaces]
 
 
 def _record_replaced(engine: Engine, step: Step) -> None:
@@ -183,7 +209,8 @@ def _record_replaced(engine: Engine, step: Step) -> None:
 
 
 def _build(engine: Engine, design: Design, draft: Draft, advice: str) -> None:
-    name, table = design.name, f"main.{identifier(design.name)}"
+    """Make the table the draft. With no load left it is dropped, unless the user has put something on it."""
+    name = design.name
     engine.execute("DELETE FROM footsql_meta.emptied_tables WHERE name = lower(?)", [name])
     if draft.steps:
         try:
@@ -195,9 +222,9 @@ def _build(engine: Engine, design: Design, draft: Draft, advice: str) -> None:
             [_fingerprint(engine, name), name],
         )
     elif design.is_plain:
-        engine.execute(f"DROP TABLE {table}")
+        engine.execute(f"DROP TABLE {design.table}")
     else:
-        engine.execute(f"DELETE FROM {table}")
+        engine.execute(f"DELETE FROM {design.table}")
         engine.execute(
             "INSERT INTO footsql_meta.emptied_tables VALUES (lower(?), ?)", [name, _fingerprint(engine, name)]
         )
@@ -210,36 +237,37 @@ def _discard(engine: Engine, load_id: int) -> None:
 
 
 def _exists(engine: Engine, name: str) -> bool:
-    return bool(
-        engine.execute(
-            """
-            FROM information_schema.tables
-            WHERE table_catalog = current_database() AND table_schema = 'main' AND lower(table_name) = lower(?)
-            """,
-            [name],
-        )
-    )
+    query = """
+        FROM information_schema.tables
+        WHERE table_catalog = current_database() AND table_schema = 'main' AND lower(table_name) = lower(?)
+    """
+    return bool(engine.execute(query, [name]))
 
 
 def _fingerprint(engine: Engine, name: str) -> str:
+    """Return a text that changes when the table is edited. It is stored in the file, so its form must stay."""
     table = f"main.{identifier(name)}"
-    columns = [row[:2] for row in engine.execute(f"DESCRIBE {table}")]
-    return repr([columns, engine.execute(f"SELECT count(*), sum(hash(*COLUMNS(*))) FROM {table}")])
+    columns = list(column_types(engine, table).items())
+    content = engine.execute(f"SELECT count(*), sum(hash(*COLUMNS(*))) FROM {table}")
+    return repr([columns, content])
 
 
 def _check_types(engine: Engine, name: str, step: Step, draft: Draft) -> list[str]:
     """Refuse a file whose column cannot stand under another file's, and return notes on those that become text."""
     if step.method == "replace":
         return []
-    ours, filled = step.rows.kinds, step.rows.filled(engine)
+    ours = step.rows.kinds
+    filled = step.rows.filled(engine)
     notes = {}
     for earlier in draft.steps.values():
-        differing = {column for column in filled if earlier.rows.kinds.get(column, ours[column]) != ours[column]}
-        for column in sorted(differing and differing & earlier.rows.filled(engine)):
-            theirs = earlier.rows.kinds[column]
-            if "VARCHAR" not in (ours[column], theirs):
+        theirs = earlier.rows.kinds
+        differing = {column for column in filled.intersection(theirs) if theirs[column] != ours[column]}
+        if differing:
+            differing &= earlier.rows.filled(engine)  # an empty column takes any type
+        for column in sorted(differing):
+            if "VARCHAR" not in (ours[column], theirs[column]):
                 raise Mismatch(
-                    f"Its column '{column}' holds {ours[column]}, but that of '{name}' holds {theirs}. "
+                    f"Its column '{column}' holds {ours[column]}, but that of '{name}' holds {theirs[column]}. "
                     "Make them agree, give --replace, or load it under another name."
                 )
             notes[column] = f"The column '{column}' is text in some files, so it is text in the table."
