@@ -117,15 +117,17 @@ class Data:
     def map(self, function: Callable[[Block], T], active: Bools | None = None) -> Iterator[tuple[Ints, T]]:
         """Yield each block's groups and result, in order, so that the thread count changes no digit."""
 
+        def visit_block(make: Callable[[], Block]) -> tuple[Ints, T] | None:
+            """A function of its own, so that each block is freed before the next is made."""
+            checkpoint()
+            block = _active_part(make(), active)
+            if block is None:
+                return None
+            with np.errstate(all="ignore"):  # callers check their totals instead
+                return block.groups, function(block)
+
         def visit(makers: Sequence[Callable[[], Block]]) -> Iterator[tuple[Ints, T]]:
-            for make in makers:
-                checkpoint()
-                block = _active_part(make(), active)
-                if block is None:
-                    continue
-                with np.errstate(all="ignore"):  # callers check their totals instead
-                    result = function(block)
-                yield block.groups, result
+            return filter(None, map(visit_block, makers))
 
         self.on_pass()
         if self.threads == 1 or len(self.blocks) < 4:
