@@ -185,7 +185,7 @@ class _GroupMerge:
         if not repeats:
             return {}
         query = f"SELECT load_id, count(*) FROM {self.ledger.holdings()} GROUP BY ALL"
-        rows_held = dict(self.engine.execute(query))
+        rows_held: dict[int, int] = dict(self.engine.execute(query))
         loads = {}
         for load_id, repeated in repeats.items():
             load = history.repeat(self.job, files[load_id], repeated)

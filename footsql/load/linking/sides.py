@@ -10,8 +10,8 @@ from footsql.engine import Engine
 from footsql.load.ledger.corrections import is_corrected
 from footsql.load.ledger.tables import SHOTS
 from footsql.load.linking.schedule import Appearance
+from footsql.load.providers import PROVIDERS
 from footsql.load.reading.sheet import key
-from footsql.load.shots.providers import PROVIDERS
 
 LINKED = {
     "match_id": pa.int64(), "league": pa.string(), "season": pa.string(), "match_date": pa.date32(),

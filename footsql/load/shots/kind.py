@@ -12,11 +12,11 @@ from footsql.load.ledger.tables import MATCHES, SHOTS
 from footsql.load.linking.links import link
 from footsql.load.loader import run_load
 from footsql.load.merging import MergedKind
+from footsql.load.providers import named_provider
 from footsql.load.reading.labels import labels_of
 from footsql.load.report import Load
 from footsql.load.shots.game_state import score_shots, time_shots
 from footsql.load.shots.ids import shot_ids
-from footsql.load.shots.providers import named_provider
 from footsql.load.shots.reader import read_shots
 from footsql.load.shots.vocabulary import field_named
 

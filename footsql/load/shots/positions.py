@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from footsql.errors import LoadError
+from footsql.load.providers import HALFWAY, LENGTH, WIDTH, Provider
 from footsql.load.reading.columns import Objects
-from footsql.load.shots.providers import HALFWAY, LENGTH, WIDTH, Provider
 from footsql.load.shots.sheet import ShotSheet
 from footsql.stats.arrays import Bools, Floats
 

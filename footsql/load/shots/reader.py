@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from footsql.load.providers import Provider
 from footsql.load.reading.columns import Objects, blank, floats, integers, strings
 from footsql.load.reading.extra import extra
 from footsql.load.reading.grid import Grid
@@ -15,7 +16,6 @@ from footsql.load.reading.season_names import is_lone_year, read_season, winter_
 from footsql.load.shots import classifying
 from footsql.load.shots.clock import SHOOTOUT, read_clock
 from footsql.load.shots.positions import read_positions
-from footsql.load.shots.providers import Provider
 from footsql.load.shots.sheet import ShotSheet
 from footsql.load.shots.teams import read_teams
 from footsql.stats.arrays import Floats

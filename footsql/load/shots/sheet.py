@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from footsql.errors import LoadError, suggest
+from footsql.load.providers import PROVIDERS, Provider
 from footsql.load.reading.columns import Objects
 from footsql.load.reading.grid import Grid
 from footsql.load.reading.numbers import is_whole
 from footsql.load.reading.sheet import Sheet, find_header, key
-from footsql.load.shots.providers import PROVIDERS, Provider
 from footsql.load.shots.vocabulary import CODED_FIELDS, CODES, COLUMNS
 
 # Where these are present, our columns say less than the file does, so they also stay in `extra`.

@@ -1,0 +1,3 @@
+from tests.models.conftest import rows, simulated
+
+__all__ = ["rows", "simulated"]
