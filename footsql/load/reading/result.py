@@ -18,6 +18,8 @@ class Reading:
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     scope: set[Hashable] | None = None  # the matches or seasons that it covers, if it says
+    columns: dict[str, str] = field(default_factory=dict)  # each role, and the heading that was taken for it
+    glance: str = ""  # a line to check at a glance, such as "380 results, 2.8 goals a match"
     file: str = ""  # as the user named it
     origin: str = ""  # as it is recorded in `loads`
     digest: str = ""
