@@ -61,11 +61,13 @@ class Roles:
         column = self.find(role)
         if column is not None:
             self._sheet.used.add(column)
-            self.taken[role] = self._sheet.names[column]
+            self.taken[role] = self._sheet.header[column]
         return column
 
     def _column_headed(self, heading: str) -> int:
         column = self._sheet.find(heading)
         if column is None:
-            raise LoadError(f"It has no column '{heading}', which --column names.{suggest(heading, self._sheet.names)}")
+            raise LoadError(
+                f"It has no column '{heading}', which --column names.{suggest(heading, self._sheet.header)}"
+            )
         return column
