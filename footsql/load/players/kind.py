@@ -1,6 +1,6 @@
 """`load players`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 import pyarrow as pa
@@ -16,9 +16,11 @@ from footsql.load.reading.labels import labels_of
 from footsql.load.report import Load
 
 
-def load_players(engine: Engine, sources: Iterable[object], league: str | None, season: str | None) -> list[Load]:
+def load_players(
+    engine: Engine, sources: Iterable[object], league: str | None, season: str | None, columns: Mapping[str, str] = {}
+) -> list[Load]:
     labels = labels_of(engine, league, season)
-    options = given_options(league=labels.league, season=labels.season)
+    options = given_options(league=labels.league, season=labels.season, columns=dict(columns))
     job = Job(PlayerKind(), PLAYERS.table, options, partial(read_players, labels=labels))
     return run_load(engine, job, sources)
 
