@@ -10,6 +10,7 @@ from footsql.stats.arrays import Floats
 
 _COMPARED = 41  # places along the curve, each of which is compared with every other
 _DRAWS = 2000
+_PAIRS_AT_ONCE = 32  # their draws stay in the processor's cache
 _BISECTIONS = 45
 _LEFT, _RIGHT = -1, 1
 
@@ -126,12 +127,16 @@ class Curve:
         is_uncertain = errors > 1e-9 * errors.max()
         earlier, later = np.nonzero(np.triu(is_uncertain))
 
+        # Each pair's t statistic is its unit direction times independent normals, over the estimated scale.
+        directions = (root[later] - root[earlier]) / errors[earlier, later, None]
         random = np.random.default_rng(0)
-        draws = root @ random.standard_normal((root.shape[1], _DRAWS))
+        normals = random.standard_normal((root.shape[1], _DRAWS))
+        largest = np.zeros(_DRAWS)
+        for start in range(0, len(directions), _PAIRS_AT_ONCE):
+            statistics = directions[start : start + _PAIRS_AT_ONCE] @ normals
+            largest = np.maximum(largest, statistics.max(axis=0))
         if np.isfinite(self.df):
-            draws /= np.sqrt(random.chisquare(self.df, _DRAWS) / self.df)
-        statistics = (draws[later] - draws[earlier]) / errors[earlier, later, None]
-        largest = np.max(statistics, axis=0, initial=0)
+            largest /= np.sqrt(random.chisquare(self.df, _DRAWS) / self.df)
         return float(np.quantile(largest, self.confidence)) * errors + rounding
 
     def _turn(self, index: int, sign: int) -> Turn | None:
