@@ -30,6 +30,7 @@ def load_shots(
     league: str | None,
     season: str | None,
     columns: Mapping[str, str],
+    pitch: str | None = None,
 ) -> list[Load]:
     labels = labels_of(engine, league, season)
     named = named_provider(provider) if provider else None
