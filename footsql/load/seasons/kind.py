@@ -1,6 +1,6 @@
 """`load seasons` and `fetch`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 import pyarrow as pa
@@ -11,18 +11,23 @@ from footsql.load.ledger.tables import MATCHES, SHOTS
 from footsql.load.linking.links import link
 from footsql.load.loader import run_load
 from footsql.load.merging import MergedKind
+from footsql.load.reading import synonyms
 from footsql.load.reading.grid import Grid
 from footsql.load.reading.labels import labels_of
 from footsql.load.reading.result import Reading
+from footsql.load.reading.roles import named_roles
 from footsql.load.report import Load
 from footsql.load.seasons.fetching import addresses, check_league
 from footsql.load.seasons.ids import match_ids, respell_teams
 from footsql.load.seasons.reader import read_seasons
 
 
-def load_seasons(engine: Engine, sources: Iterable[object], league: str | None, season: str | None) -> list[Load]:
+def load_seasons(
+    engine: Engine, sources: Iterable[object], league: str | None, season: str | None, columns: Mapping[str, str] = {}
+) -> list[Load]:
+    named = named_roles(columns, synonyms.MATCHES)
     labels = labels_of(engine, league, season)
-    options = given_options(league=labels.league, season=labels.season)
+    options = given_options(league=labels.league, season=labels.season, columns=named)
     job = Job(SeasonKind(), MATCHES.table, options, partial(read_seasons, labels=labels))
     return run_load(engine, job, sources)
 
