@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import pyarrow as pa
-
 from footsql.engine import Engine
-from footsql.load.reading.files import Frame
-from footsql.load.reading.grid import Grid, read_grid
+from footsql.load.reading.decoding import decode
+from footsql.load.reading.frames import Frame, as_csv
+from footsql.load.reading.grid import Grid, NoTable, read_grid
+from footsql.load.reading.json_tables import is_json, json_tables
 from footsql.load.reading.result import Reading, digest_of
 from footsql.load.report import Load, Outcome
 
@@ -31,7 +31,7 @@ class Kind(ABC):
 
     def read_frame(self, job: Job, frame: Frame) -> Reading:
         """Read a DataFrame or a Parquet file. By default it becomes CSV, so that it gives the same result as a file."""
-        return read_text(job, _as_csv(frame))
+        return read_text(job, as_csv(frame))
 
     @abstractmethod
     def store(self, engine: Engine, job: Job, readings: Iterable[Reading], so_far: Outcome) -> list[Load]:
@@ -43,26 +43,23 @@ class Kind(ABC):
 
 
 def read_text(job: Job, data: bytes) -> Reading:
-    reading = job.read(read_grid(data))
+    text = decode(data)
+    reading = _read_json(job, text) if is_json(text) else job.read(read_grid(text))
     reading.digest = digest_of(data)
     return reading
+
+
+def _read_json(job: Job, text: str) -> Reading:
+    """Read the first of a document's tables that is of the job's kind."""
+    misses = []
+    for table in json_tables(text):
+        try:
+            return job.read(table.grid())
+        except NoTable as miss:
+            misses.append(miss)
+    raise misses[0] if misses else NoTable("Its JSON holds no records.")
 
 
 def given_options(**options: object) -> dict[str, object]:
     """Return the options that the user gave, for `Job.options`."""
     return {name: value for name, value in options.items() if value}
-
-
-def _as_csv(rows: Frame) -> bytes:
-    frame = rows.to_pandas() if isinstance(rows, pa.Table) else rows
-    headings = [_lowest_level(heading) for heading in frame.columns]
-    text: str = frame.set_axis(headings, axis=1).to_csv(index=False)
-    return text.encode(errors="replace")
-
-
-def _lowest_level(heading: object) -> object:
-    """Of a header with two levels, as FBref has, the lower one holds the names."""
-    if not isinstance(heading, tuple):
-        return heading
-    names = [name for name in heading if name]
-    return names[-1] if names else ""

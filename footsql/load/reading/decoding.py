@@ -12,7 +12,6 @@ _OTHER_FORMATS = {
     rb"(?i)\W*<(!doctype|!--|\?xml|html|head|body|title|h1|div|table|meta|script)": (
         "It is a web page, not a CSV file: most likely an error page. Download it again."
     ),
-    rb'\s*(\[\s*)?\{\s*"': "It is JSON, not a CSV file. Flatten it to one row a record, or pass a DataFrame.",
 }
 
 
@@ -27,8 +26,15 @@ def decode(data: bytes) -> str:
     if decoded is None or "\0" in text:
         raise LoadError("It is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
 
-    if not text.isascii():  # names that look the same must be the same
-        text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
+    text = tidy(text)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text
+
+
+def tidy(text: str) -> str:
+    """Make names that look the same be the same."""
+    if text.isascii():
+        return text
+    whole = text.encode(errors="replace").decode()  # JSON can spell half a character
+    return unicodedata.normalize("NFC", whole).replace("\xa0", " ")

@@ -8,13 +8,13 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 
 from footsql.errors import LoadError
 from footsql.load.reading.download import download
+from footsql.load.reading.frames import Frame
 
 MAX_BYTES = 1_000_000_000
 TIMEOUT_SECONDS = 30
@@ -22,8 +22,6 @@ _STANDARD_INPUT = "standard input"
 _SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".parquet")
 _GZIP_START = b"\x1f\x8b"
 _PARQUET_START = b"PAR1"
-
-Frame: TypeAlias = pd.DataFrame | pa.Table
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,20 +4,23 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from footsql.errors import LoadError
-from footsql.load.reading.decoding import decode
+from footsql.load.reading.decoding import tidy
 from footsql.stats.arrays import Bools, Ints
 
 MAX_LINE = 1_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 250_000_000
+_LIMITS = f"The limits are {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells: split the file."
 _SEPARATORS = ";\t|,"  # of two that fit equally, the first
 _PADDING = " \t\n\u200b\ufeff\x1a"
 _SAMPLE_LINES = 60
@@ -25,6 +28,10 @@ _BLOCK_ROWS = 10_000
 _BLANKS = pa.array(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N"])
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+
+
+class NoTable(LoadError):
+    """It holds no table of the kind that was asked for, as opposed to one that cannot be read."""
 
 
 @dataclass(frozen=True)
@@ -43,9 +50,25 @@ class Grid:
         return [text or "" for text in self.values.take(codes).to_pylist()]
 
 
-def read_grid(data: bytes) -> Grid:
-    text, separator = _find_separator(decode(data))
+def read_grid(text: str) -> Grid:
+    text, separator = _find_separator(text)
     rows, lines = _split(text, separator)
+    return _lay_out(rows, lines, separator)
+
+
+def grid_of(header: list[str], rows: Iterable[list[str]], first_line: int) -> Grid:
+    """Make a grid of cells that need no splitting, such as a worksheet's."""
+    tidied = ([tidy(cell) for cell in row] for row in chain([header], rows))
+    cells = pa.array(tidied, pa.list_(pa.string()))
+    return _lay_out(cells, np.arange(len(cells)) + first_line, ",")
+
+
+def check_shape(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise LoadError(f"It has {rows:,} rows of {columns:,} cells. {_LIMITS}")
+
+
+def _lay_out(rows: pa.ListArray, lines: Ints, separator: str) -> Grid:
     pasted = _pasted_into_one_column(rows)
     if pasted:
         separator = ","
@@ -61,7 +84,7 @@ def read_grid(data: bytes) -> Grid:
 
     filled = codes.any(axis=1)
     if not filled.any():
-        raise LoadError("It is empty.")
+        raise NoTable("It is empty.")
     return Grid(values, codes[filled], lines[filled], separator)
 
 
@@ -75,10 +98,7 @@ def matching(texts: pa.StringArray, pattern: str) -> Bools:
 def _check_size(widths: Ints, lines: Ints) -> None:
     widest = int(widths.max())
     if widest > MAX_COLUMNS or len(widths) * widest > MAX_CELLS:
-        raise LoadError(
-            f"Line {lines[widths.argmax()]:,} has {widest:,} cells. "
-            f"The limits are {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells: split the file."
-        )
+        raise LoadError(f"Line {lines[widths.argmax()]:,} has {widest:,} cells. {_LIMITS}")
 
 
 def _encode(cells: pa.StringArray) -> tuple[pa.StringArray, Ints]:

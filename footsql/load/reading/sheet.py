@@ -12,7 +12,7 @@ import pyarrow as pa
 from footsql.errors import LoadError
 from footsql.load.reading.columns import Objects, blank
 from footsql.load.reading.dates import from_number, read_dates
-from footsql.load.reading.grid import Grid
+from footsql.load.reading.grid import Grid, NoTable
 from footsql.load.reading.numbers import Numbers, is_whole, read_numbers
 from footsql.stats.arrays import Bools, Floats, Ints
 
@@ -53,7 +53,7 @@ def find_header(grid: Grid, is_header: Callable[[set[str]], bool], expected: str
             return index
     fullest = int(np.count_nonzero(top, axis=1).argmax())
     found = ", ".join(filter(None, grid.row(fullest)))
-    raise LoadError(f"It has no header with {expected} Its fullest row is: {found[:150]!r}.")
+    raise NoTable(f"It has no header with {expected} Its fullest row is: {found[:150]!r}.")
 
 
 class Sheet:

@@ -8,7 +8,7 @@ from footsql.engine import Engine
 from footsql.errors import LoadError
 from footsql.load.kind import Job, Kind, given_options
 from footsql.load.loader import run_load
-from footsql.load.reading.files import Frame
+from footsql.load.reading.frames import Frame
 from footsql.load.reading.result import Reading, digest_of
 from footsql.load.report import Load, Outcome
 from footsql.load.tables import storing

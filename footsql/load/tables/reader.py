@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from footsql.errors import LoadError
 from footsql.load.reading.extra import is_index, unique_names
-from footsql.load.reading.files import Frame
+from footsql.load.reading.frames import Frame
 from footsql.load.reading.grid import Grid, matching
 from footsql.load.reading.result import Reading, require_rows
 from footsql.load.reading.sheet import TITLE_ROWS, Sheet

@@ -1,0 +1,44 @@
+"""Lays nested records flat: a field of a field gets a dotted heading, and a list stays one cell of JSON."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+Record = dict[str, Any]
+
+
+def flatten(record: Mapping[Any, Any], prefix: str = "") -> Record:
+    flat: Record = {}
+    for name, value in record.items():
+        if isinstance(value, dict):
+            flat |= flatten(value, f"{prefix}{name}.")
+        else:
+            flat[f"{prefix}{name}"] = value
+    return flat
+
+
+def headings_of(records: list[Record]) -> list[str]:
+    """Return the fields of flat records, in order. A `shot` that is null beside others' `shot.xg` is not one."""
+    headings = list(dict.fromkeys(name for record in records for name in record))
+    parents = {name[:end] for name in headings for end, letter in enumerate(name) if letter == "."}
+    empty_parents = {name for name in parents if all(record.get(name) is None for record in records)}
+    return [name for name in headings if name not in empty_parents]
+
+
+def cell_text(value: object) -> str:
+    """Write a value as a CSV file would hold it."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, list | tuple | dict | np.ndarray):
+        return json.dumps(value, ensure_ascii=False, default=_plain)
+    return str(value)
+
+
+def _plain(value: object) -> object:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
