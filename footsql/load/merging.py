@@ -173,11 +173,12 @@ class _GroupMerge:
         if not files:
             return {}
         rows = f"(FROM {incoming} WHERE list_contains({list(files)}, load_id))"
-        counts = self.ledger.merge(self.engine, rows)
+        outcomes = self.ledger.merge(self.engine, rows)
         loads = {}
         for load_id, reading in files.items():
-            problems = len(reading.problems)
-            loads[load_id] = Load(load_id, reading.file, self.job.table, *counts[load_id], problems, reading.notes)
+            merged = outcomes[load_id]
+            counts = (merged.added, merged.changed, merged.unchanged, len(reading.problems))
+            loads[load_id] = Load(load_id, reading.file, self.job.table, *counts, reading.notes + merged.notes)
         history.record(self.engine, self.job, list(zip(loads.values(), files.values())))
         return loads
 

@@ -15,6 +15,16 @@ from footsql.load.queries import scratch
 
 
 @dataclass(frozen=True)
+class Merged:
+    """What became of one load's rows."""
+
+    added: int
+    changed: int
+    unchanged: int
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Ledger(Correctable):
     """A table that several loads can hold the same row of."""
 
@@ -36,7 +46,7 @@ class Ledger(Correctable):
             UNION ALL SELECT {columns} FROM {self.loaded} ANTI JOIN {self.claims} USING ({self.id})
         )"""
 
-    def merge(self, engine: Engine, incoming: str) -> dict[int, tuple[int, int, int]]:
+    def merge(self, engine: Engine, incoming: str) -> dict[int, Merged]:
         """Store rows that have an id and a load_id, and return what each load added, changed and left unchanged."""
         key = self.id
         names = self.claimed(engine)
@@ -56,7 +66,7 @@ class Ledger(Correctable):
 
         outcomes = {}
         for load_id, added, known in counts:
-            outcomes[load_id] = (added, changed[load_id], known - changed[load_id])
+            outcomes[load_id] = Merged(added, changed[load_id], known - changed[load_id])
         return outcomes
 
     def take_back(self, engine: Engine, load_id: int) -> int:
@@ -80,8 +90,10 @@ class Ledger(Correctable):
 
     def forget_deleted(self, engine: Engine) -> None:
         """A row that the user deleted must not come back with an unload."""
-        super().forget_deleted(engine)
-        engine.execute(f"DELETE FROM {self.claims} WHERE {self.id} NOT IN (SELECT {self.id} FROM {self.table})")
+        deleted = f"SELECT {self.id} FROM {self.loaded} ANTI JOIN {self.table} USING ({self.id})"
+        if engine.execute(f"{deleted} LIMIT 1"):
+            engine.execute(f"DELETE FROM {self.claims} WHERE {self.id} IN ({deleted})")
+            super().forget_deleted(engine)
 
     def claimed(self, engine: Engine) -> list[str]:
         """Return the columns that files give values for."""
@@ -125,16 +137,21 @@ class Ledger(Correctable):
         typed = f"(SELECT {key}, {columns}, 0 AS load_id {known} ANTI JOIN {self.loaded} USING ({key}))"
         self.remember(engine, typed)
 
-        unclaimed = f"({known} ANTI JOIN {self.claims} USING ({key}))"
-        # The loaded table keeps only a hash of `extra`.
-        as_loaded = ["shown.extra" if name == "extra" else f"loaded.{name}" for name in names]
+        self._claim_as_loaded(engine, f"({known} ANTI JOIN {self.claims} USING ({key}))")
         engine.execute(f"""
             INSERT INTO {self.claims} BY NAME
-            SELECT {key}, {", ".join(as_loaded)}, loaded.load_id
-            FROM {unclaimed} shown JOIN {self.loaded} loaded USING ({key})
-            WHERE loaded.load_id IS NOT NULL
-            UNION ALL
             SELECT {key}, {", ".join(names)}, load_id FROM {incoming} SEMI JOIN {self.table} USING ({key})
+        """)
+
+    def _claim_as_loaded(self, engine: Engine, rows: str) -> None:
+        """Write out the claims on rows of the table that one load holds."""
+        # The loaded table keeps only a hash of `extra`.
+        values = ["shown.extra" if name == "extra" else f"loaded.{name}" for name in self.claimed(engine)]
+        engine.execute(f"""
+            INSERT INTO {self.claims} BY NAME
+            SELECT {self.id}, {", ".join(values)}, loaded.load_id
+            FROM {rows} shown JOIN {self.loaded} loaded USING ({self.id})
+            WHERE loaded.load_id IS NOT NULL
         """)
 
     def _count_changed(self, engine: Engine, incoming: str, names: list[str]) -> dict[int, int]:

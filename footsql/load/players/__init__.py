@@ -1,1 +1,1 @@
-"""Loads FBref's player exports into `player_seasons`."""
+"""Loads tables of players' seasons into `player_seasons`."""

@@ -24,7 +24,7 @@ def file_of(kind, values):
     if kind == "seasons":
         return season(*(f"2021-08-13,{name},{name}2,{number},0" for name, number in values.items()))
     if kind == "players":
-        return pd.DataFrame({"Player": names, "Squad": "Alby", "Season": "2021-22", "Min": numbers})
+        return pd.DataFrame({"Player": names, "Squad": "Alby", "Season": "2021-22", "Min": 900, "Gls": numbers})
     ids = {"event_id": list(map(ord, names)), "match_id": 1234, "team": "Alby"}
     return pd.DataFrame({**ids, "player": names, "minute": numbers, "x": 90, "y": 50, "goal": 0})
 
@@ -32,7 +32,7 @@ def file_of(kind, values):
 KINDS = {
     "seasons": ("matches", "home_team", "home_goals"),
     "shots": ("shots", "player", "minute"),
-    "players": ("player_seasons", "player", "minutes"),
+    "players": ("player_seasons", "player", "goals"),
 }
 
 

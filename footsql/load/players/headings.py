@@ -1,0 +1,79 @@
+"""The usual headings of a table of players, and where they stand in a file."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from footsql.load.reading.grid import Grid
+from footsql.load.reading.roles import header_has
+from footsql.load.reading.sheet import Sheet, find_header, key
+
+SYNONYMS = {
+    "player": "player player_name player.name full_name name web_name spieler jugador joueur giocatore jogador speler",
+    "team": "team_within_selected_timeframe squad team team_title team_name club verein equipo équipe squadra",
+    "league": "comp league competition league_name competition_name",
+    "season": "season season_name year saison temporada stagione",
+    "position": "pos position primary_position player_position positions posición",
+    "age": "age player_age alter edad età",
+    "minutes": "min minutes playing_time_min min_playing min_playing_time min_time mins minutes_played mins_played "
+    "total_minutes minutes_played_overall minuten minutos minuti time",
+    "goals": "gls goals performance_gls standard_gls gls_standard gls_performance goals_scored total_goals "
+    "goals_overall tore goles buts gols",
+    "assists": "ast assists performance_ast ast_performance goal_assists total_assists assists_overall vorlagen "
+    "asistencias",
+}
+# Two more measures of how much a player has played. Their columns stay in `extra`.
+NINETIES = ("90s", "Playing Time_90s", "Mins_Per_90", "Mins_Per_90_Playing", "Mins_Per_90_Playing_Time", "minutes_90s")
+APPEARANCES = (
+    *("MP", "Playing Time_MP", "MP_Playing", "MP_Playing_Time"),
+    *("games", "games_played", "GP", "matches_played", "matches", "apps", "appearances"),
+)
+
+_EXPECTED = "a column of players, and one of their minutes, ages, positions or teams. Name yours with --column."
+# What pandas puts for a blank level of a heading, also when it joins the levels into one.
+_UNNAMED = re.compile(r"[_ ]?Unnamed: \d+_level_\d+[_ ]?")
+_UNNAMED_KEY = re.compile(r"unnamed\d+level\d")
+
+
+def player_sheet(grid: Grid, named: Mapping[str, str]) -> Sheet:
+    """Find the headings. pandas spreads them over up to three rows, of which the lowest that has a name counts."""
+
+    def has_player(keys: set[str]) -> bool:
+        keys = {_UNNAMED_KEY.sub("", heading) for heading in keys}
+        if not header_has(keys, "player", SYNONYMS, named) or len(keys - {""}) < 2:
+            return False
+        # A title can say "Name" too, and a table of teams has names.
+        others = ("team", "position", "age", "minutes")
+        return "player" in keys or "player" in named or any(header_has(keys, role, SYNONYMS, named) for role in others)
+
+    row = find_header(grid, has_player, _EXPECTED)
+    first = max(0, row - 2) if _has_names_above(grid, row) else row
+    last = row + 1 if _has_names_below(grid, row) else row
+    levels = [grid.row(level) for level in range(first, last + 1)]
+    return Sheet(grid, last, [_lowest_name(column) for column in zip(*levels)])
+
+
+def _has_names_above(grid: Grid, row: int) -> bool:
+    """Whether this row names only a frame's index, and the rows above it name the other columns."""
+    if row == 0:
+        return False
+    width = max(column for column, name in enumerate(grid.row(row)) if name) + 1
+    names_above = grid.row(row - 1)
+    return not any(names_above[:width]) and any(names_above[width:])
+
+
+def _has_names_below(grid: Grid, row: int) -> bool:
+    """Whether the next row is a lower level of headings: it has no player, and no figures."""
+    if row + 1 == len(grid.codes):
+        return False
+    names = [_UNNAMED.sub("", name) for name in grid.row(row + 1)]
+    under_player = [name for above, name in zip(grid.row(row), names) if key(above) == "player"]
+    has_figures = any(re.fullmatch(r"[\d.,]+", name) for name in names)
+    return under_player == [""] and not has_figures
+
+
+def _lowest_name(levels: Sequence[str]) -> str:
+    for level in reversed(levels):
+        name = _UNNAMED.sub("", level)
+        if name and not name.startswith("Unnamed"):
+            return name
+    return ""
