@@ -1,17 +1,17 @@
-"""Joins shots to matches, and picks one provider for each match.
+"""Joins shots to matches, picks one provider for each match, and then links the players.
 
 It always starts again from what the files said, so the order of loads does not matter and an unload undoes it.
 """
 
 from collections import defaultdict
 from itertools import chain, groupby
-from typing import NamedTuple
-
-import pyarrow as pa
 
 from footsql.engine import Engine
 from footsql.leagues import KNOWN_LEAGUES
-from footsql.load.ledger.tables import MATCHES, SHOTS
+from footsql.load.ledger.tables import MATCHES, PLAYERS, SHOTS
+from footsql.load.linking.aliases import TEAM_ALIASES, Alias, aliases_in, may_be_in, users_team_aliases
+from footsql.load.linking.players.aliases import PLAYER_ALIASES
+from footsql.load.linking.players.linker import link_players
 from footsql.load.linking.copies import join_conversions, join_copies, mark_preferred
 from footsql.load.linking.schedule import Appearance, Schedule
 from footsql.load.linking.sides import LINKED, Side, appearances_of, linked_shots, read_sides
@@ -20,27 +20,27 @@ from footsql.load.reading.sheet import key
 
 ByLeague = dict[str | None, list[Appearance]]
 
-
-class Alias(NamedTuple):
-    """A row of `team_aliases`."""
-
-    alias: str
-    team: str
-    league: str | None
+_HOLDINGS = f"""
+    SELECT EXISTS (FROM shots), EXISTS (FROM player_seasons),
+           EXISTS (FROM {TEAM_ALIASES.learned}) OR EXISTS (FROM {PLAYER_ALIASES.learned})
+"""
 
 
 def link(engine: Engine) -> None:
-    """Bring every shot's match up to date, and with it the aliases that footsql has learned."""
-    engine.execute("""
-        DELETE FROM team_aliases a USING footsql_meta.learned_aliases b
-        WHERE a.alias = b.alias AND a.team = b.team AND a.league IS NOT DISTINCT FROM b.league;
-        DELETE FROM footsql_meta.learned_aliases;
-    """)
-    if not engine.execute("FROM shots LIMIT 1"):
-        return
-    links, learned = find_links(engine)
-    SHOTS.update(engine, links, list(LINKED))
-    _save_aliases(engine, learned)
+    """Bring every shot's match and every player's key up to date, and with them the aliases that were learned."""
+    ((has_shots, has_players, has_learned),) = engine.execute(_HOLDINGS)
+    if has_learned:
+        TEAM_ALIASES.forget_learned(engine)
+        PLAYER_ALIASES.forget_learned(engine)
+    learned: set[Alias] = set()
+    if has_shots:
+        links, learned = find_links(engine)
+        SHOTS.update(engine, links, list(LINKED))
+    if has_players:
+        PLAYERS.notice(engine)
+    if has_shots or has_players:
+        learned |= link_players(engine, learned)
+    TEAM_ALIASES.save_learned(engine, learned)
 
 
 def find_links(engine: Engine) -> tuple[str, set[Alias]]:
@@ -60,7 +60,7 @@ class _Linker:
 
     def __init__(self, engine: Engine, sides: list[Side]) -> None:
         self.engine = engine
-        self.aliases = _users_aliases(engine)
+        self.aliases = users_team_aliases(engine)
         self.in_matches = _known_matches(engine, sides, "matches")
         as_loaded = f"(FROM {MATCHES.loaded} SEMI JOIN {MATCHES.corrected} USING (match_id))"
         self.before_correction = _known_matches(engine, sides, as_loaded)
@@ -71,7 +71,7 @@ class _Linker:
         # A league that nothing else is called, such as 'PL', says nothing about where to look.
         is_known = stated_league in KNOWN_LEAGUES or stated_league in self.in_matches
         league = stated_league if is_known else None
-        given = {key(row.alias): row.team for row in self.aliases if _may_be_in(row.league, league)}
+        given = aliases_in(self.aliases, league)
 
         unlinked = _link_group(group, _schedule(self.in_matches, league), given)
         if self.before_correction:
@@ -86,23 +86,6 @@ class _Linker:
             alias = side.provider_team
             if alias and side.team and alias != side.team and key(alias) not in given:
                 self.learned.add(Alias(alias, side.team, side.league))
-
-
-def _users_aliases(engine: Engine) -> list[Alias]:
-    """Return the aliases that were not learned. One for a league comes after one for all, and so overrules it."""
-    rows = engine.execute("""
-        SELECT alias, team, league FROM team_aliases EXCEPT FROM footsql_meta.learned_aliases
-        ORDER BY league NULLS FIRST, alias, team
-    """)
-    return [Alias(*row) for row in rows]
-
-
-def _save_aliases(engine: Engine, learned: set[Alias]) -> None:
-    rows = [alias._asdict() for alias in sorted(learned, key=str)]
-    schema = pa.schema(dict.fromkeys(Alias._fields, pa.string()))
-    aliases = engine.register(pa.Table.from_pylist(rows, schema))
-    for table in ("team_aliases", "footsql_meta.learned_aliases"):
-        engine.execute(f"INSERT INTO {table} (alias, team, league) FROM {aliases}")
 
 
 def _known_matches(engine: Engine, sides: list[Side], matches: str) -> ByLeague:
@@ -125,13 +108,8 @@ def _known_matches(engine: Engine, sides: list[Side], matches: str) -> ByLeague:
     return known
 
 
-def _may_be_in(league: str | None, wanted: str | None) -> bool:
-    """None, on either side, stands for any league."""
-    return league is None or wanted is None or league == wanted
-
-
 def _schedule(known: ByLeague, league: str | None) -> Schedule:
-    leagues = [known[name] for name in known if _may_be_in(name, league)]
+    leagues = [known[name] for name in known if may_be_in(name, league)]
     return Schedule(chain.from_iterable(leagues))
 
 

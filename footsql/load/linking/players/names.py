@@ -1,0 +1,104 @@
+"""Whether two spellings can be one person's name."""
+
+import html
+import re
+from functools import cache, lru_cache
+from itertools import permutations
+
+from anyascii import anyascii
+from nicknames import NickNamer
+
+Name = tuple[str, ...]  # its words, in lower-case ASCII
+
+_PARTICLES = {"al", "da", "das", "de", "del", "della", "den", "der", "di", "do", "dos", "el", "la", "le", "van", "von"}
+_SHORTEST_PREFIX = 3  # as in Ben for Benjamin
+_MOST_WORDS = 7  # no name has more, and comparing them in every order would take long
+
+# Letters that vary between transliterations, as in Müller and Mueller, or Yarmolenko and Iarmolenko.
+_VARIANTS = {
+    "(?<=[aou])e": "", "ou": "u", "ph": "f", "(?<=[dgkt])h": "", "[yj]": "i", "w": "v", "[cq]": "k", "z": "s",
+    "x": "ks", r"(.)\1+": r"\1",
+}  # fmt: skip
+
+
+@lru_cache(maxsize=100_000)
+def words_of(text: str | None) -> Name:
+    """Read a name. 'Kanté, N&#039;Golo' gives ngolo and kante."""
+    unescaped = re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), html.unescape(text or ""))
+    surname, _, given_names = anyascii(unescaped).lower().partition(",")
+    joined = re.sub("['`]", "", f"{given_names} {surname}")
+    return tuple(re.findall("[a-z0-9]+", joined))
+
+
+def is_full(name: Name) -> bool:
+    """Return whether it has a given name and a surname, both written out."""
+    return sum(len(word) > 1 for word in name) > 1
+
+
+def are_same(one: Name, other: Name) -> bool:
+    """Return whether they differ at most in the order or the spacing of their words."""
+    return bool(one) and (sorted(one) == sorted(other) or "".join(one) == "".join(other))
+
+
+def share_a_word(one: Name, other: Name) -> bool:
+    return are_same(one, other) or not sounds_of(one).isdisjoint(sounds_of(other))
+
+
+def could_be_same(one: Name, other: Name) -> bool:
+    """Return whether each word of the shorter name stands for a word of the longer, and one of them in full."""
+    if are_same(one, other):
+        return True
+    if not share_a_word(one, other):
+        return False
+    shorter, longer = sorted([_without_particles(one), _without_particles(other)], key=len)
+    if len(longer) > _MOST_WORDS:
+        return False
+    for chosen in permutations(longer, len(shorter)):
+        pairs = list(zip(shorter, chosen))
+        # B. James is not James Brown: an initial in front is no surname.
+        if (shorter[0], longer[-1]) in pairs and _is_initial(shorter[0], longer[-1]):
+            continue
+        if (shorter[-1], longer[0]) in pairs and _is_initial(longer[0], shorter[-1]):
+            continue
+        has_anchor = any(len(ours) > 1 and _sound(ours) == _sound(theirs) for ours, theirs in pairs)
+        if has_anchor and all(_stands_for(*pair) for pair in pairs):
+            return True
+    return False
+
+
+@lru_cache(maxsize=100_000)
+def sounds_of(name: Name) -> frozenset[str]:
+    """Return the words that can identify a person, in a form that does not depend on the transliteration."""
+    return frozenset(_sound(word) for word in _without_particles(name) if len(word) > 1)
+
+
+def _without_particles(name: Name) -> Name:
+    return tuple(word for word in name if word not in _PARTICLES) or name
+
+
+def _is_initial(letter: str, word: str) -> bool:
+    return len(letter) == 1 and len(word) > 1
+
+
+def _stands_for(one: str, other: str) -> bool:
+    short, long = sorted([one, other], key=len)
+    if _sound(short) == _sound(long):
+        return True
+    if len(short) == 1 or len(short) >= _SHORTEST_PREFIX:
+        if long.startswith(short):
+            return True
+    return short in _nicknames().nicknames_of(long)
+
+
+@lru_cache(maxsize=100_000)
+def _sound(word: str) -> str:
+    if len(word) == 1 or not word.isalpha():
+        return word
+    for pattern, replacement in _VARIANTS.items():
+        word = re.sub(pattern, replacement, word)
+    return word
+
+
+@cache
+def _nicknames() -> NickNamer:
+    return NickNamer()
