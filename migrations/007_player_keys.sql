@@ -60,7 +60,7 @@ CREATE VIEW unlinked_players AS
 WITH listed AS (
     SELECT player_key, min(player) AS player, provider, min(player_id) AS player_id, league, season, team,
            count(*) AS shots, count(*) FILTER (is_goal AND is_shootout IS NOT TRUE) AS goals
-    FROM shots WHERE player_key IS NOT NULL
+    FROM shots WHERE player_key IS NOT NULL AND is_own_goal IS NOT TRUE
     GROUP BY player_key, provider, league, season, team
     UNION ALL BY NAME
     SELECT player_key, player, 'player_seasons' AS provider, league, season, team, goals

@@ -6,6 +6,8 @@ from footsql.engine import Engine
 from footsql.errors import DatabaseError
 from footsql.resources import bundled
 
+_PLAYER_KEYS = 7  # the format that added them
+
 _LEDGER = """
     CREATE SCHEMA IF NOT EXISTS footsql_meta;
     CREATE TABLE IF NOT EXISTS footsql_meta.migrations (
@@ -54,4 +56,12 @@ def migrate(engine: Engine, path: str, read_only: bool) -> list[str]:
         with engine.transaction():
             engine.execute(_LEDGER + file.read_text(encoding="utf-8"))
             engine.execute("INSERT INTO footsql_meta.migrations VALUES (?, ?, now())", [number, file.stem])
+            if number == newest and 0 < version < _PLAYER_KEYS:
+                _fill_player_keys(engine)
     return [file.stem for file in pending.values()]
+
+
+def _fill_player_keys(engine: Engine) -> None:
+    from footsql.load.linking.players.linker import fill_keys  # late, as most commands load nothing
+
+    fill_keys(engine)

@@ -17,7 +17,7 @@ _LEDGERS = (MATCHES, SHOTS, PLAYERS)  # format 3 had no others
 # The columns that a row's id is a hash of, and the rows of a file that have such an id.
 _HASHED = {
     MATCHES.table: (["league", "match_date", "home_team", "away_team"], f"match_id = {FIRST_MATCH_ID}"),
-    PLAYERS.table: (["league", "season", "team", "player"], "true"),
+    PLAYERS.table: (["league", "season", "provider_team", "player"], "true"),
 }
 
 

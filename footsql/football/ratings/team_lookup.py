@@ -8,6 +8,7 @@ import numpy as np
 
 from footsql.engine import Engine
 from footsql.errors import ModelError, suggest
+from footsql.football.aliases import TeamNames
 from footsql.football.ratings.saved import Ratings
 from footsql.stats.arrays import Ints
 
@@ -30,6 +31,8 @@ class TeamLookup:
         return indexes[:, 0], indexes[:, 1:]
 
     def _find_one(self, home: str, away: str, league_name: str) -> tuple[int, int, int]:
+        home = self._names.spelled(home, league_name or None)
+        away = self._names.spelled(away, league_name or None)
         if home == away:
             raise ModelError(f"A fixture has '{home}' as both teams.", about=home)
         for league in self._possible_leagues(home, away, league_name):
@@ -88,7 +91,7 @@ class TeamLookup:
             if not self._leagues_of(name) and name not in self.newcomers:
                 return ModelError(
                     f"The model has no team '{name}'.{suggest(name, self.ratings.team_index)} "
-                    "If it is new to the league, name it in newcomers := [...].",
+                    "If it is new to the league, name it in newcomers := [...]. Another spelling goes in team_aliases.",
                     about=name,
                 )
         if not self._leagues_of(home) and not self._leagues_of(away):
@@ -98,6 +101,10 @@ class TeamLookup:
             "be compared. Fit on matches that link the leagues, or name a promoted side in newcomers := [...].",
             about=home,
         )
+
+    @cached_property
+    def _names(self) -> TeamNames:
+        return TeamNames(self.engine, known={*self.ratings.team_index, *self.newcomers})
 
     @cached_property
     def _memberships(self) -> set[tuple[str, str]]:

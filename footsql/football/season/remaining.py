@@ -4,6 +4,7 @@ import datetime
 
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, counted
+from footsql.football.aliases import TeamNames
 from footsql.football.season.schedule import Match, Season
 from footsql.football.sources import column_names, require_columns
 
@@ -16,7 +17,7 @@ def results_and_fixtures(
     """`rated_until` is the date of the ratings' last match. The fixtures are inferred, unless they are `given`."""
     results, fixtures = season.split(as_of)
     if given is not None:
-        fixtures = _read_fixtures(engine, given)
+        fixtures = _read_fixtures(engine, given, season)
         results = _still_standing(engine, results, fixtures)
     else:
         fixtures += _inferred_fixtures(engine, season)
@@ -33,14 +34,21 @@ def results_and_fixtures(
     return results, fixtures
 
 
-def _read_fixtures(engine: Engine, source: Source) -> list[Match]:
+def _read_fixtures(engine: Engine, source: Source, season: Season) -> list[Match]:
     require_columns(engine, source, "simulate_season", "home_team", "away_team")
     date = "match_date" if "match_date" in column_names(engine, source) else "NULL"
-    query = f"SELECT home_team::VARCHAR, away_team::VARCHAR, {date}::DATE FROM {source} ORDER BY ALL"
+    query = f"SELECT home_team::VARCHAR, away_team::VARCHAR, {date}::DATE FROM {source}"
     fixtures = [Match(*row) for row in engine.query(query).fetchall()]
     if any(None in match.pairing for match in fixtures):
         raise ModelError("A fixture has no team. Leave it out with WHERE.", about="fixtures")
-    return fixtures
+
+    names = TeamNames(engine, known=set(season.teams))
+    respelled = []
+    for match in fixtures:
+        home, away = (names.spelled(team, season.league) for team in match.pairing)
+        respelled.append(Match(home, away, match.date))
+    # In an order of their own, so that a seed gives the same season however they were given.
+    return sorted(respelled, key=lambda match: (match.pairing, match.date or datetime.date.max))
 
 
 def _still_standing(engine: Engine, results: list[Match], fixtures: list[Match]) -> list[Match]:

@@ -9,7 +9,7 @@ _ODDS_RANK = f"{_MATCH_RANK} + if(odds_source = 'Pinnacle closing', 2e11, if(odd
 _ODDS = ("home_odds", "draw_odds", "away_odds", "odds_source")
 
 MATCHES = Ledger("matches", "match_id", rank=_MATCH_RANK, column_ranks=dict.fromkeys(_ODDS, _ODDS_RANK))
-PLAYERS = Ledger("player_seasons", "player_season_id")
+PLAYERS = Ledger("player_seasons", "player_season_id", derived={"team": "provider_team", "player_key": "NULL::VARCHAR"})
 
 SHOTS = Ledger(
     "shots",
@@ -24,6 +24,7 @@ SHOTS = Ledger(
         "seconds_since_last_shot": "NULL::DOUBLE",
         "goal_lead": "NULL::INTEGER",
         "is_preferred": "true",
+        "player_key": "NULL::VARCHAR",
     },
 )
 

@@ -44,7 +44,7 @@ class Alias(NamedTuple):
     league: str | None
 
 
-TEAM_ALIASES = AliasTable("team_aliases", "footsql_meta.learned_aliases", Alias._fields)
+TEAM_ALIASES = AliasTable("main.team_aliases", "footsql_meta.learned_aliases", Alias._fields)
 
 
 def users_team_aliases(engine: Engine) -> list[Alias]:

@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from footsql.engine import Engine
 from footsql.load.kind import Job, given_options
-from footsql.load.ledger.tables import PLAYERS
+from footsql.load.ledger.tables import MATCHES, PLAYERS, SHOTS
+from footsql.load.linking.links import link
 from footsql.load.loader import run_load
 from footsql.load.merging import MergedKind
 from footsql.load.players.headings import SYNONYMS
@@ -32,8 +33,11 @@ def load_players(
 class PlayerKind(MergedKind):
     name = "players"
     ledger = SnapshotLedger(**vars(PLAYERS))
-    touches = (PLAYERS,)
+    touches = (MATCHES, SHOTS, PLAYERS)
     ids_depend_on_options = True
 
     def identify(self, engine: Engine, rows: pa.Table) -> pa.Table:
         return rows.append_column(PLAYERS.id, player_ids(engine, rows))
+
+    def refresh(self, engine: Engine) -> None:
+        link(engine)

@@ -45,7 +45,7 @@ def read_players(grid: Grid, labels: Labels, named: Mapping[str, str]) -> Readin
     columns = {
         "league": strings(leagues),
         "season": strings(seasons),
-        "team": strings(teams),
+        "provider_team": strings(teams),
         "player": strings(players),
         "position": sheet.texts(position),
         "primary_position": strings(primary_positions),

@@ -1,14 +1,14 @@
 """`player_aliases`: the user's rows, which outrank all evidence, and the rows that show what was learned."""
 
 from collections import defaultdict
-from collections.abc import Hashable
+from itertools import product
 from typing import NamedTuple
 
 from footsql.engine import Engine
 from footsql.load.linking.aliases import AliasTable
-from footsql.load.linking.players.names import words_of
+from footsql.load.linking.players.names import Name, words_of
 from footsql.load.linking.players.people import People
-from footsql.load.linking.players.stints import Stint
+from footsql.load.linking.players.stints import Stint, grouped
 from footsql.load.reading.sheet import key
 
 
@@ -36,64 +36,54 @@ class UsersAliases:
     def __init__(self, engine: Engine, people: People, stints: list[Stint]) -> None:
         self._people = people
         self._rows = [PlayerAlias(*row) for row in PLAYER_ALIASES.users_rows(engine)]
-        self._called: dict[Hashable, list[Stint]] = defaultdict(list)  # by name, and by id
-        for stint in stints if self._rows else []:
-            for handle in {_handle(stint.player), _handle(stint.player_id)} - {()}:
-                self._called[handle].append(stint)
+        self.aliased: set[Stint] = set()
+        self._called: dict[Name, list[Stint]] = defaultdict(list)  # by name, and by id
+        if self._rows:
+            for stint in stints:
+                self._called[stint.name].append(stint)
+                self._called[words_of(stint.player_id)].append(stint)
+            self._called.pop((), None)
 
     def keep_apart(self) -> None:
         for row in self._rows:
-            if row.is_same:
-                continue
-            meant = self._meant_by(row)
-            others = [stint for stint in self._called[_handle(row.player)] if stint not in meant]
-            for stint in meant:
-                for other in others:
-                    self._people.keep_apart(stint, other)
+            if not row.is_same:
+                for stint, other in product(*self._sides_of(row)):
+                    # A row about one provider's name says nothing against that provider's own id.
+                    if not (row.provider and stint.has_id_of(other)):
+                        self._people.keep_apart(stint, other)
 
-    def link(self) -> list[PlayerAlias]:
-        """Link each alias to its player, and return the rows that could mean several people."""
-        unclear = []
+    def link(self) -> None:
         for row in self._rows:
-            if row.is_same and not self._link_row(row):
-                unclear.append(row)
-        return unclear
+            if row.is_same:
+                self._link_row(row)
 
-    def _link_row(self, row: PlayerAlias) -> bool:
+    def _link_row(self, row: PlayerAlias) -> None:
         """The player is a team-mate if there is one of that name, and else the only one anywhere."""
-        meant = self._meant_by(row)
-        players = [stint for stint in self._called[_handle(row.player)] if stint not in meant]
-        if not players:  # no file has that name, so it is a better spelling to go by
+        meant, players = self._sides_of(row)
+        self.aliased.update(meant)
+        team_mates = [(stint, player) for stint, player in product(meant, players) if stint.squad == player.squad]
+        if team_mates:
+            for squad in grouped(meant, lambda stint: stint.squad):
+                self._link_if_clear(squad, [player for stint, player in team_mates if stint in squad])
+        elif players:
+            self._link_if_clear(meant, players)
+        else:  # no file has that name, so it is a better spelling to go by
             for stint in meant:
                 stint.name = words_of(row.player)
-            return True
+                self._called[stint.name].append(stint)
 
-        in_squads = {stint: [player for player in players if player.squad == stint.squad] for stint in meant}
-        if any(in_squads.values()):
-            return all([self._link_if_clear(stint, mates, meant) for stint, mates in in_squads.items() if mates])
-        if not self._are_one_each(meant):
-            return False
-        return all([self._link_if_clear(stint, players, meant) for stint in meant])
+    def _link_if_clear(self, meant: list[Stint], players: list[Stint]) -> None:
+        if self._has_no_namesakes(meant) and self._has_no_namesakes(players):
+            for player, stint in product(players, meant):
+                self._people.force(player, stint)
 
-    def _link_if_clear(self, stint: Stint, players: list[Stint], meant: list[Stint]) -> bool:
-        namesakes = [other for other in meant if other.squad == stint.squad]
-        if not (self._are_one_each(players) and self._are_one_each(namesakes)):
-            return False
-        for player in players:
-            self._people.force(player, stint)
-        return True
-
-    def _are_one_each(self, stints: list[Stint]) -> bool:
+    def _has_no_namesakes(self, stints: list[Stint]) -> bool:
         """Return whether no source has two people among them."""
         identities = {(stint.source, self._people.identity(stint)) for stint in stints}
         return len(identities) == len({stint.source for stint in stints})
 
-    def _meant_by(self, row: PlayerAlias) -> list[Stint]:
-        return [stint for stint in self._called[_handle(row.alias)] if row.holds_for(stint)]
-
-    def says_of(self, stint: Stint) -> bool:
-        return any(stint in self._meant_by(row) for row in self._rows if row.is_same)
-
-
-def _handle(name_or_id: str | None) -> Hashable:
-    return words_of(name_or_id)
+    def _sides_of(self, row: PlayerAlias) -> tuple[list[Stint], list[Stint]]:
+        """Return the stints that a row's alias means, and those that its player may mean."""
+        meant = [stint for stint in self._called[words_of(row.alias)] if row.holds_for(stint)]
+        players = [stint for stint in self._called[words_of(row.player)] if stint not in meant]
+        return meant, players

@@ -54,14 +54,14 @@ def _give_keys(engine: Engine, stints: list[Stint]) -> None:
 
     persons = grouped(stints, people.identity)
     write_keys(engine, choose_keys(engine, persons))
-    PLAYER_ALIASES.save_learned(engine, _other_spellings(persons, users_aliases))
+    PLAYER_ALIASES.save_learned(engine, _other_spellings(persons, users_aliases.aliased))
 
 
-def _other_spellings(persons: list[list[Stint]], users_aliases: UsersAliases) -> set[PlayerAlias]:
+def _other_spellings(persons: list[list[Stint]], aliased: set[Stint]) -> set[PlayerAlias]:
     """Return a row for each name that was taken for another, for the user to check and to change."""
     rows = set()
     for first, *others in persons:
         for stint in others:
-            if first.player and stint.player and stint.player != first.player and not users_aliases.says_of(stint):
+            if first.player and stint.player and stint.player != first.player and stint not in aliased:
                 rows.add(PlayerAlias(stint.player, first.player, stint.team, stint.season, stint.source))
     return rows

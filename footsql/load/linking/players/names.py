@@ -84,9 +84,9 @@ def _stands_for(one: str, other: str) -> bool:
     short, long = sorted([one, other], key=len)
     if _sound(short) == _sound(long):
         return True
-    if len(short) == 1 or len(short) >= _SHORTEST_PREFIX:
-        if long.startswith(short):
-            return True
+    is_telling = len(short) == 1 or len(short) >= _SHORTEST_PREFIX
+    if is_telling and long.startswith(short):
+        return True
     return short in _nicknames().nicknames_of(long)
 
 

@@ -55,6 +55,9 @@ class Stint:
         # A table of players that names no team is one club's, and another such table is another's.
         self.squad = (self.season, key(team) if team else f"#{self.load_id}")
 
+    def has_id_of(self, other: "Stint") -> bool:
+        return self.player_id is not None and (self.source, self.player_id) == (other.source, other.player_id)
+
     @property
     def roster(self) -> Hashable:
         """Identifies a list in which no person stands under two names."""

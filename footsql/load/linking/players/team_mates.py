@@ -8,7 +8,7 @@ from footsql.load.linking.players.careers import may_be_shirt_number
 from footsql.load.linking.players.names import Name, are_same, could_be_same, is_full, share_a_word
 from footsql.load.linking.players.people import People
 from footsql.load.linking.players.shared_shots import SharedShots
-from footsql.load.linking.players.stints import Stint, grouped
+from footsql.load.linking.players.stints import TABLES, Stint, grouped
 
 Test = Callable[[Stint, Stint], bool]
 
@@ -19,7 +19,7 @@ class TeamMates:
         self._shared_shots = shared_shots
         self._rosters: list[tuple[list[Stint], list[Stint]]] = []  # each two lists of one squad
         for squad in grouped(stints, lambda stint: stint.squad):
-            if squad[0].season and not squad[0].squad[1].endswith("#None"):
+            if squad[0].season and (squad[0].team or squad[0].source == TABLES):
                 self._rosters += combinations(grouped(squad, lambda stint: stint.roster), 2)
 
     def link_full_names(self) -> None:
