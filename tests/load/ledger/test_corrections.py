@@ -222,6 +222,12 @@ def test_corrections_made_in_format_3_are_recognised(tmp_path, shots):
         for column in ("method", "key_columns", "defaulted_columns"):
             db.engine.execute(f"ALTER TABLE footsql_meta.table_loads DROP COLUMN {column}")
         db.engine.execute(migrations.migration_files()[4].read_text(encoding="utf-8"))
+        for table in ("shots", "player_seasons"):
+            db.engine.execute(f"ALTER TABLE footsql_meta.{table}_loaded ADD COLUMN player_key VARCHAR")
+        db.engine.execute("""
+            UPDATE footsql_meta.shots_loaded old SET player_key = new.player_key
+            FROM shots new WHERE old.shot_id = new.shot_id
+        """)
 
         db.load_seasons(season(other[0].replace("1,0", "2,2"), other[2].replace("1,0", "2,2")))
         db.load_seasons(season(*other), season(other[1].replace("1,0", "2,2")))

@@ -2,17 +2,28 @@
 
 import html
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import permutations
-
-from anyascii import anyascii
-from nicknames import NickNamer
 
 Name = tuple[str, ...]  # its words, in lower-case ASCII
 
 _PARTICLES = {"al", "da", "das", "de", "del", "della", "den", "der", "di", "do", "dos", "el", "la", "le", "van", "von"}
 _SHORTEST_PREFIX = 3  # as in Ben for Benjamin
 _MOST_WORDS = 7  # no name has more, and comparing them in every order would take long
+
+# The short forms that are not simply the start of the name.
+_NICKNAMES = {
+    "alejandro": ["alex"], "andrew": ["andy", "drew"], "anthony": ["tony"], "antonio": ["toni", "tono"],
+    "charles": ["charlie"], "daniel": ["danny"], "david": ["dave"], "edward": ["ed", "eddie", "ted"],
+    "enrique": ["kike", "quique"], "francisco": ["paco", "isco", "kiko", "xisco"],
+    "frederick": ["freddie"], "giuseppe": ["beppe"], "ignacio": ["nacho"], "jacob": ["jake"],
+    "james": ["jamie", "jim", "jimmy"], "john": ["johnny"], "jonathan": ["jonny"], "jose": ["pepe"],
+    "joseph": ["joe", "joey"], "konstantinos": ["kostas"], "manuel": ["manolo"], "matthew": ["matty"],
+    "michael": ["mike", "mick"], "mohamed": ["mo"], "mohammed": ["mo"], "nicholas": ["nick", "nicky"],
+    "oliver": ["ollie"], "patrick": ["paddy"], "richard": ["rick", "ricky", "richie"],
+    "robert": ["bob", "bobby", "robbie"], "samuel": ["sammy"], "solomon": ["solly"], "stephen": ["steve"],
+    "thomas": ["tom", "tommy"], "william": ["bill", "billy"],
+}  # fmt: skip
 
 # Letters that vary between transliterations, as in Müller and Mueller, or Yarmolenko and Iarmolenko.
 _VARIANTS = {
@@ -25,7 +36,7 @@ _VARIANTS = {
 def words_of(text: str | None) -> Name:
     """Read a name. 'Kanté, N&#039;Golo' gives ngolo and kante."""
     unescaped = re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), html.unescape(text or ""))
-    surname, _, given_names = anyascii(unescaped).lower().partition(",")
+    surname, _, given_names = _in_ascii(unescaped).lower().partition(",")
     joined = re.sub("['`]", "", f"{given_names} {surname}")
     return tuple(re.findall("[a-z0-9]+", joined))
 
@@ -87,7 +98,7 @@ def _stands_for(one: str, other: str) -> bool:
     is_telling = len(short) == 1 or len(short) >= _SHORTEST_PREFIX
     if is_telling and long.startswith(short):
         return True
-    return short in _nicknames().nicknames_of(long)
+    return other in _NICKNAMES.get(one, ()) or one in _NICKNAMES.get(other, ())
 
 
 @lru_cache(maxsize=100_000)
@@ -99,6 +110,9 @@ def _sound(word: str) -> str:
     return word
 
 
-@cache
-def _nicknames() -> NickNamer:
-    return NickNamer()
+def _in_ascii(text: str) -> str:
+    if text.isascii():
+        return text
+    from anyascii import anyascii  # late, as every load imports this module
+
+    return anyascii(text)
