@@ -104,3 +104,12 @@ def test_cold_commands_import_little(club, arguments, unwanted):
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "click" in imported
     assert not imported & unwanted
+
+
+def test_models_prune_leaves_the_models_that_are_not_named(club, run):
+    run("sql", "REFRESH MODEL age_curve; REFRESH MODEL goals_ols")
+    run("models", "prune", "age_curve", "--keep", 1)
+    with footsql.connect(club) as db:
+        kept = db.sql("SELECT model, list(version ORDER BY version) FROM model_versions GROUP BY model")
+        versions = dict(kept)
+    assert (versions["age_curve"], versions["goals_ols"]) == ([2], [1, 2])

@@ -131,3 +131,8 @@ def test_a_piped_query_imports_nothing_heavy(run, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     imported = {line.split("|")[-1].strip() for line in run("sql", "SELECT 1.5", cold=True).stderr.splitlines()}
     assert "duckdb" in imported and not imported & {"pandas", "scipy", "rich", "matplotlib", "pyarrow", "numpy"}
+
+
+def test_a_negative_number_is_rounded_as_a_positive_one_is(printed):
+    text = printed("SELECT 10000 / 3 AS gain, -10000 / 3 AS loss", "table", terminal=True)
+    assert text.split()[-4:-2] == ["3333.3", "-3333.3"]

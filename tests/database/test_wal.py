@@ -75,3 +75,10 @@ def test_a_server_killed_just_after_a_checkpoint_is_no_copy(club):
         server.process.communicate()
     assert not Path("club.duckdb.wal").exists()
     assert value(club) == 2
+
+
+def test_a_backup_never_replaces_an_earlier_one(club):
+    earlier = Path("backup.duckdb").read_bytes()
+    with footsql.connect(club) as db, pytest.raises(footsql.Error, match="already exists"):
+        db.backup("backup.duckdb")
+    assert Path("backup.duckdb").read_bytes() == earlier

@@ -176,3 +176,8 @@ def test_a_plain_client_scores_a_gap_as_null(tmp_path):
         db.sql(f"{GAPS}; CREATE MODEL m USING ols('id ~ least(x, 35)') AS FROM gaps")
     with duckdb.connect(tmp_path / "club.duckdb") as client:
         assert client.sql("SELECT id FROM gaps WHERE model.m(gaps) IS NULL ORDER BY id").fetchall() == [(3,), (4,)]
+
+
+def test_a_dot_leaves_out_the_response_and_the_groups(db, rows):
+    fit = "FROM ols(?, (SELECT y, x, z, w FROM t), group_by := 'w')"
+    assert db.sql(fit, ["y ~ ."]).fetchall() == db.sql(fit, ["y ~ x + z"]).fetchall()

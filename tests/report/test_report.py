@@ -2,7 +2,10 @@ import html
 import math
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
+from scipy.stats import expon, norm
 
 import footsql
 from footsql.models.registry import MODEL_TYPES
@@ -134,3 +137,32 @@ def test_the_best_attack_scores_more_and_the_best_defence_concedes_fewer(sample,
         team, value = sample.sql(f"SELECT team, {rating} FROM ratings('sides') ORDER BY 2 DESC").fetchone()
         sentence = re.search(rf"Best {rating} in SIM\. Being {team} rather than an average team (.*?)\(", text)
         assert outcome.format(f"{abs(math.expm1(sign * value)):.0%}") in sentence[1]
+
+
+def test_a_teams_interval_is_that_of_its_coefficient(sample, page):
+    sample.sql("CREATE OR REPLACE MODEL sides USING team_ratings(evidence := 'goals') AS FROM matches")
+    text, _ = page(sample, "sides")
+    team, *ends = sample.sql("""
+        SELECT team, conf_low, conf_high
+        FROM ratings('sides') JOIN model_coefficients ON term = 'attack[' || team || ']'
+        WHERE model = 'sides' ORDER BY attack DESC""").fetchone()
+    low, high = map(math.expm1, ends)
+    sentence = re.search(rf"Best attack in SIM\. Being {team} .*?\)", text)
+    assert f"(95% interval: {low:.0%} to {high:.0%})" in sentence[0]
+
+
+def test_an_unclear_effect_gives_its_fall_and_its_rise(db, page):
+    db.sql("""
+        CREATE TABLE t AS FROM (VALUES (1, 10), (2, 50), (3, 20), (4, 70), (5, 40)) AS t (x, y);
+        CREATE MODEL m USING ols('y ~ x') AS FROM t""")
+    text, _ = page(db)
+    # The slope is 8 with a standard error of 7.39, and t on 3 degrees of freedom is 3.18.
+    assert "No clear effect. One more could go with anything from a fall of 16 to a rise of 32 in y" in text
+
+
+@pytest.mark.parametrize(("errors", "verdict"), [(norm, "look normal"), (expon, "are not normal")])
+def test_the_verdict_on_normality_follows_the_residuals(db, page, errors, verdict):
+    db.register("frame", pd.DataFrame({"y": errors.ppf(np.linspace(0.01, 0.99, 50))}))
+    db.sql("CREATE TABLE t AS FROM frame; CREATE MODEL m USING ols('y ~ 1') AS FROM t")
+    text, _ = page(db)
+    assert f"The residuals {verdict}" in text

@@ -161,3 +161,17 @@ def test_odds_pin_a_rating_down_only_to_the_markets_own_error(sample):
         WHERE model = 'r'""").df()
     teams = len(errors) / 2
     assert errors.std_error.median() == pytest.approx(0.08 * np.sqrt(1 - 1 / teams), rel=0.03)
+
+
+def test_the_error_of_a_strength_allows_for_the_covariance_of_attack_and_defence(sample):
+    where = "WHERE season = '2023-24'"
+    sample.sql(f"CREATE MODEL p USING team_ratings({PLAIN}) AS FROM matches {where}")
+    truth = poisson_fit(sample, where)
+    ours = sample.sql("FROM ratings('p') ORDER BY team").df()
+    for row in ours[:-1].itertuples():  # statsmodels has no coefficient for the last team
+        contrast = pd.Series(0.0, truth.params.index)
+        contrast[f"C(team, Sum)[S.{row.team}]"] = 1
+        contrast[f"C(opponent, Sum)[S.{row.team}]"] = -1
+        strength = truth.t_test(contrast.to_numpy())
+        assert row.strength == pytest.approx(strength.effect.item(), abs=1e-6)
+        assert row.strength_std_error == pytest.approx(strength.sd.item(), rel=1e-5)

@@ -5,7 +5,7 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 import xgboost
-from scipy.stats import mannwhitneyu
+from scipy.stats import mannwhitneyu, ttest_1samp
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.stats.proportion import proportion_confint
 
@@ -181,3 +181,23 @@ def test_bias_is_the_prediction_less_the_response(db, rows):
     db.sql("CREATE MODEL m USING ols('y ~ x') AS FROM t")
     scores = dict(db.sql("FROM evaluate('m', (SELECT x, y - 2 AS y FROM t))"))
     assert scores["bias"] == pytest.approx(2)
+
+
+def test_calibration_bins_of_numbers_have_students_intervals(db, rows):
+    db.sql("CREATE MODEL m USING ols('y ~ x') AS FROM t")
+    bins = db.sql("FROM calibration('m', t, bins := 40)").df()
+    by_bin = rows.sort_values("x").y.to_numpy().reshape(40, 10)
+    expected = ttest_1samp(by_bin, 0, axis=1).confidence_interval(0.95)
+    np.testing.assert_allclose([bins.conf_low, bins.conf_high], expected)
+
+
+def test_the_scores_of_ordered_outcomes(db, rows):
+    """The ranked probability score of three outcomes is divided by two, so that it runs from 0 to 1."""
+    db.sql("CREATE MODEL m USING ordered_logistic('result ~ x') AS FROM t")
+    chances = db.sql("SELECT unnest(model.m(t)) FROM t").df().to_numpy()
+    lowest_error = chances[:, 0] - (rows.result == 0)
+    highest_error = chances[:, 2] - (rows.result == 2)
+    scores = dict(db.sql("FROM evaluate('m', t)"))
+    assert scores["rps"] == pytest.approx(np.mean(lowest_error**2 + highest_error**2) / 2)
+    assert scores["accuracy"] == pytest.approx(np.mean(chances.argmax(axis=1) == rows.result))
+    assert scores["log_loss"] == pytest.approx(-np.log(chances[np.arange(400), rows.result]).mean())

@@ -300,3 +300,9 @@ def test_only_these_table_functions_are_open_to_accounts(db, rita):
         *("pg_timezone_names", "pragma_collations", "pragma_show", "pragma_table_info", "pragma_version"),
         *(f"duckdb_{name}" for name in listings.split()),
     }
+
+
+def test_a_model_belongs_to_the_author_of_its_current_version(served, ann):
+    ann.execute("CREATE MODEL taken_over USING ols('y ~ x') AS FROM line")
+    served.footsql("sql", "CREATE OR REPLACE MODEL taken_over USING ols('y ~ 1') AS FROM line")
+    assert state(ann, "DROP MODEL taken_over") == DENIED

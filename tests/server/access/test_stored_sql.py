@@ -90,3 +90,12 @@ def test_rights_and_ownership_hold_while_serving(owner):
         assert f"anns was not refreshed: {REFUSED}" in done.stderr and "Refreshed harmless" in done.stderr
         assert state(bob, "DROP MODEL harmless") == "42501"
         ann.execute("DROP MODEL anns; DROP MODEL harmless")  # still hers, after the owner's refits and pruning
+
+
+@pytest.mark.parametrize("undo", ["ROLLBACK", "ABORT"])
+def test_a_view_is_vetted_again_after_the_owner_rolls_back(owner, undo):
+    owner.sql("BEGIN; CREATE OR REPLACE VIEW feed AS FROM line")
+    assert owner.sql("SELECT count(*) FROM anns_view").fetchone() == (40,)
+    owner.sql(undo)
+    with pytest.raises(footsql.Error, match=REFUSED):
+        owner.sql("FROM anns_view")
