@@ -55,5 +55,5 @@ def record(engine: Engine, job: Job, stored: list[tuple[Load, Reading]]) -> None
 
 
 def forget(engine: Engine, load_id: int) -> None:
-    for table in ("loads", "load_problems"):
+    for table in ("loads", "load_problems", "footsql_meta.outdated_loads"):
         engine.execute(f"DELETE FROM {table} WHERE load_id = ?", [load_id])

@@ -1,7 +1,6 @@
 """The kinds of load whose rows have ids, and are merged into one of footsql's own tables through its ledger."""
 
 from abc import abstractmethod
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -12,10 +11,10 @@ from footsql.engine import Engine
 from footsql.errors import counted
 from footsql.load import history, upgrading
 from footsql.load.kind import Job, Kind
-from footsql.load.ledger import rereading
 from footsql.load.ledger.claims import Ledger
 from footsql.load.ledger.repeats import earlier_loads, repeated_load
 from footsql.load.reading.result import Reading
+from footsql.load.replacing import Replacement
 from footsql.load.report import Load, Outcome
 
 _GROUP_ROWS = 30_000  # enough to be quick, and few enough that storing keeps pace with reading
@@ -29,8 +28,6 @@ class MergedKind(Kind):
     ledger: Ledger
     # The ledgers of all the tables that a load reads or writes, in which the user's edits must be noticed first.
     touches: tuple[Ledger, ...]
-    # Whether options such as --league can change the rows' ids, so that a file loaded anew would be there twice.
-    ids_depend_on_options: bool
 
     @abstractmethod
     def identify(self, engine: Engine, rows: pa.Table) -> pa.Table:
@@ -111,38 +108,37 @@ class _GroupMerge:
         self.job = job
         self.readings = readings
         digests = [reading.digest for reading in readings]
-        self.earlier = earlier_loads(engine, job, self.ledger, digests, kind.ids_depend_on_options)
+        self.earlier = earlier_loads(engine, job, self.ledger, digests)
 
     def run(self) -> list[Load]:
-        files, reread = self._number_files()
+        files, replacements = self._number_files()
         incoming = self._register(files)
-        for load_id, positions in reread.items():
-            rereading.renumber(self.engine, self.ledger, incoming, load_id, positions)
+        upgrading.search_by_ids(self.engine, self.ledger, incoming)
+        for replacement in replacements:
+            incoming = replacement.make_room(incoming)
 
         repeats = self._find_repeats(incoming, files)
         fresh = {load_id: files[load_id] for load_id in files if load_id not in repeats}
         loads = self._merge(incoming, fresh) | self._skip(files, repeats)
 
-        self._note_edits(incoming, loads, reread)
+        for replacement in replacements:
+            replacement.report(incoming, loads[replacement.load_id])
+        history.record(self.engine, self.job, [(loads[load_id], files[load_id]) for load_id in fresh])
+        self._note_disagreements(incoming, loads)
         return [loads[load_id] for load_id in files]
 
-    def _number_files(self) -> tuple[Files, dict[int, dict[int, int]]]:
-        """Give each file a load id, and take back the loads that it replaces.
-
-        For each replaced load, also return where its rows stand in the new reading.
-        """
+    def _number_files(self) -> tuple[Files, list[Replacement]]:
+        """Give each file a new load id, or that of the load that it replaces."""
         files: Files = {}
-        positions: dict[int, dict[int, int]] = defaultdict(dict)
+        replacements = []
         new_ids = history.new_ids(self.engine, len(self.readings))
         for load_id, reading in zip(new_ids, self.readings):
-            for outdated in self.earlier[reading.digest].outdated:
-                load_id = outdated  # it keeps its place, so that it does not outrank a corrected copy loaded since
-                positions[outdated] |= rereading.positions(self.engine, self.ledger, outdated, reading.rows)
-                self.ledger.take_back(self.engine, outdated)
-                history.forget(self.engine, outdated)
-                reading.notes.append(f"It replaces load {outdated}, which was the same file with other options.")
+            outdated = self.earlier[reading.digest].outdated
+            if outdated:
+                replacements.append(Replacement(self.engine, self.ledger, outdated, reading))
+                load_id = replacements[-1].load_id
             files[load_id] = reading
-        return files, {load_id: positions[load_id] for load_id in files if load_id in positions}
+        return files, replacements
 
     def _register(self, files: Files) -> str:
         """Return the name of one table of the files' rows, with each row's load and id."""
@@ -157,16 +153,12 @@ class _GroupMerge:
     def _find_repeats(self, incoming: str, files: Files) -> dict[int, int]:
         """Return the earlier load of each file that says nothing new."""
         repeats = {}
-        identical = {}
         for load_id, reading in files.items():
             earlier = self.earlier[reading.digest]
             rows = f"(FROM {incoming} WHERE load_id = {load_id})"
             repeated = repeated_load(self.engine, self.ledger, earlier, rows)
-            if repeated:
+            if repeated and not earlier.outdated:
                 repeats[load_id] = repeated
-                if earlier.identical:
-                    identical[load_id] = earlier.identical
-        upgrading.search_with_files(self.engine, self.ledger, incoming, identical)
         return repeats
 
     def _merge(self, incoming: str, files: Files) -> dict[int, Load]:
@@ -179,7 +171,6 @@ class _GroupMerge:
             merged = outcomes[load_id]
             counts = (merged.added, merged.changed, merged.unchanged, len(reading.problems))
             loads[load_id] = Load(load_id, reading.file, self.job.table, *counts, reading.notes + merged.notes)
-        history.record(self.engine, self.job, list(zip(loads.values(), files.values())))
         return loads
 
     def _skip(self, files: Files, repeats: dict[int, int]) -> dict[int, Load]:
@@ -194,16 +185,14 @@ class _GroupMerge:
             if deleted > 0:
                 load.unchanged -= deleted
                 load.notes.append(f"You have deleted {counted(deleted, 'row')} of it. To undo that, unload it first.")
+            if options := self.earlier[files[load_id].digest].needed_options:
+                load.notes.append(f"An older footsql read it. To read it anew, give {' '.join(options)} again.")
             loads[load_id] = load
         return loads
 
-    def _note_edits(self, incoming: str, loads: dict[int, Load], reread: Iterable[int]) -> None:
+    def _note_disagreements(self, incoming: str, loads: dict[int, Load]) -> None:
         """Say where the user's edits were kept against a file."""
         values = {name: name for name in self.ledger.claimed(self.engine)}
         values.update(self.ledger.derived)
         for load_id, note in self.ledger.disagreements(self.engine, incoming, values).items():
             loads[load_id].notes.append(note)
-        for load_id in reread:
-            kept = rereading.left_over(self.engine, self.ledger, load_id)
-            if kept:
-                loads[load_id].notes.append(f"Kept beside the new rows: {counted(kept, 'row')} that you had edited.")

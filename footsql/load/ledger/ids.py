@@ -23,6 +23,11 @@ def family_member(family: int) -> str:
     return f"{hashed('identity', 53)} * {_FAMILIES} + {family}"
 
 
+def without_family(row_id: str) -> str:
+    """Return SQL for the hash of the identity in an id."""
+    return f"{row_id} // {_FAMILIES}"
+
+
 def find_family(engine: Engine, ledger: Ledger, rows: str, is_same: str) -> int:
     """Tell a new download of an earlier file from another file that happens to share some rows.
 
@@ -35,7 +40,7 @@ def find_family(engine: Engine, ledger: Ledger, rows: str, is_same: str) -> int:
     overlaps = engine.execute(f"""
         SELECT old.{ledger.id} % {_FAMILIES}, count(*) FILTER ({is_same}), max(added + changed + unchanged)
         FROM ({rows}) new
-        JOIN {ledger.loaded} old ON old.{ledger.id} // {_FAMILIES} = {hashed("identity", 53)}
+        JOIN {ledger.loaded} old ON {without_family(f"old.{ledger.id}")} = {hashed("identity", 53)}
         JOIN loads USING (load_id)
         GROUP BY ALL ORDER BY 2 DESC
     """)

@@ -3,12 +3,21 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from footsql.engine import Engine
 from footsql.load.kind import Job
 from footsql.load.ledger.claims import Ledger
+from footsql.sql.quoting import literal
 
 _LABELS = ("league", "season")
+
+
+class Outdated(NamedTuple):
+    """A load that a new reading of its file replaces: for its options, or else because an older footsql made it."""
+
+    load_id: int
+    changed_options: set[str]
 
 
 @dataclass
@@ -16,43 +25,43 @@ class Earlier:
     """The earlier loads of one file."""
 
     repeated: int | None = None  # one that already says all that this load would
-    identical: int | None = None  # one that also had the same options
     relabelled: list[int] = field(default_factory=list)  # those with another league or season, which may not matter
-    outdated: list[int] = field(default_factory=list)  # those that this load's options correct
+    outdated: list[Outdated] = field(default_factory=list)
+    needed_options: list[str] = field(default_factory=list)  # those that an old load had, and this one lacks
 
 
-def earlier_loads(
-    engine: Engine, job: Job, ledger: Ledger, digests: list[str], ids_depend_on_options: bool
-) -> dict[str, Earlier]:
+def earlier_loads(engine: Engine, job: Job, ledger: Ledger, digests: list[str]) -> dict[str, Earlier]:
     """Return the earlier loads of each file. One whose rows have all been deleted does not count."""
-    loads = engine.execute(
-        f"""
-        SELECT load_id, digest, options FROM loads SEMI JOIN {ledger.holdings()} USING (load_id)
-        WHERE kind = ? AND list_contains(?, digest) ORDER BY load_id
-        """,
-        [job.kind.name, digests],
-    )
     found = {digest: Earlier() for digest in digests}
+    same_files = f"(FROM loads WHERE kind = {literal(job.kind.name)} AND list_contains({literal(digests)}, digest))"
+    if not engine.execute(f"FROM {same_files} LIMIT 1"):  # the usual case, and far quicker to find
+        return found
+    loads = engine.execute(f"""
+        SELECT load_id, digest, options, load_id IN (FROM footsql_meta.outdated_loads)
+        FROM {same_files} SEMI JOIN {ledger.holdings()} USING (load_id) ORDER BY load_id
+    """)
     now = job.options
-    for load_id, digest, options in loads:
+    for load_id, digest, options, is_old in loads:
         earlier = found[digest]
         before = json.loads(options)
-        if before == now:
-            earlier.identical = load_id
-
         has_other_labels = any(_contradict(before, now, name) for name in _LABELS)
-        adds_labels = any(name in now and name not in before for name in _LABELS)
-        has_other_columns = before.get("columns") != now.get("columns")
-        is_read_anew = has_other_columns or _contradict(before, now, "provider")
-        # The same rows would come in again under new ids, such as when they gain a league or a season.
-        may_double = ids_depend_on_options and not has_other_labels
+        added_labels = {name for name in _LABELS if name in now and name not in before}
+        drops_labels = any(name in before and name not in now for name in _LABELS)
+        changed = {name for name in ("columns", "pitch") if before.get(name) != now.get(name)}
+        if _contradict(before, now, "provider"):
+            changed.add("provider")
 
-        if may_double and (is_read_anew or adds_labels):
-            earlier.outdated.append(load_id)
-        elif may_double or before == now:
+        if has_other_labels:
+            if not changed:
+                earlier.relabelled.append(load_id)
+        elif changed or added_labels:
+            earlier.outdated.append(Outdated(load_id, changed | added_labels))
+        elif is_old and not drops_labels:
+            earlier.outdated.append(Outdated(load_id, set()))
+        else:
             earlier.repeated = load_id
-        elif not is_read_anew:
-            earlier.relabelled.append(load_id)
+            if is_old:
+                earlier.needed_options = [f"--{name} {before[name]}" for name in _LABELS if name in before]
     return found
 
 

@@ -1,7 +1,7 @@
 """The ledger of each table that loads are merged into."""
 
 from footsql.load.ledger.claims import Ledger
-from footsql.load.ledger.ids import hashed
+from footsql.load.ledger.ids import hashed, without_family
 
 # A result outranks any fixture list, and closing odds outrank opening odds. Among equals the later load wins.
 _MATCH_RANK = "load_id + 1e10 * (home_goals IS NOT NULL)::INT"
@@ -31,3 +31,7 @@ SHOTS = Ledger(
 
 # SQL for the id that a match gets when it is first loaded. It keeps it if its date moves.
 FIRST_MATCH_ID = hashed("concat_ws('|', league, match_date, lower(home_team), lower(away_team))", 52)
+
+# SQL for whether a player's id is that of the row's own names.
+_PLAYER = "lower(concat(league, '|', season, '|', provider_team, '|', player, '|', number))"
+HAS_OWN_PLAYER_ID = f"list_contains([{hashed(_PLAYER, 53)} FOR number IN [1, 2, 3]], {without_family(PLAYERS.id)})"

@@ -34,7 +34,6 @@ class PlayerKind(MergedKind):
     name = "players"
     ledger = SnapshotLedger(**vars(PLAYERS))
     touches = (MATCHES, SHOTS, PLAYERS)
-    ids_depend_on_options = True
 
     def identify(self, engine: Engine, rows: pa.Table) -> pa.Table:
         return rows.append_column(PLAYERS.id, player_ids(engine, rows))

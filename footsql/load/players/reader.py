@@ -7,13 +7,13 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow as pa
 
-from footsql.errors import LoadError, counted
+from footsql.errors import counted
 from footsql.leagues import CALENDAR_LEAGUES, MAIN_LEAGUES
 from footsql.load.players.checks import LONGEST_MATCH, is_mostly_fractions, refuse_matches, refuse_rates
 from footsql.load.players.headings import NINETIES, SYNONYMS, player_sheet
 from footsql.load.reading.columns import Objects, among, blank, integers, strings
 from footsql.load.reading.extra import extra
-from footsql.load.reading.grid import Grid
+from footsql.load.reading.grid import Grid, NoTable
 from footsql.load.reading.labels import Labels
 from footsql.load.reading.result import Reading, require_rows
 from footsql.load.reading.roles import Roles
@@ -28,7 +28,7 @@ def read_players(grid: Grid, labels: Labels, named: Mapping[str, str]) -> Readin
     sheet = player_sheet(grid, named)
     roles = Roles(sheet, SYNONYMS, _with_initials(sheet, named))
     if all(roles.find(role) is None for role in ("team", "position", "age", "minutes", "goals")):
-        raise LoadError("It has no header with players' minutes, ages, positions or teams. Name yours with --column.")
+        raise NoTable("It has no header with players' minutes, ages, positions or teams. Name yours with --column.")
     player = roles.take("player")
     _keep_players(sheet, player)
 

@@ -49,7 +49,6 @@ class SeasonKind(MergedKind):
     name = "seasons"
     ledger = MATCHES
     touches = (MATCHES, SHOTS)
-    ids_depend_on_options = False  # a file is refused without a league, and the season is no part of an id
 
     def identify(self, engine: Engine, rows: pa.Table) -> pa.Table:
         rows = respell_teams(engine, rows)

@@ -49,7 +49,6 @@ class ShotKind(MergedKind):
     name = "shots"
     ledger = SHOTS
     touches = (MATCHES, SHOTS)
-    ids_depend_on_options = True
 
     def identify(self, engine: Engine, rows: pa.Table) -> pa.Table:
         ids = shot_ids(engine, engine.register(rows))
