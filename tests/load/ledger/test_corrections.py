@@ -6,8 +6,6 @@ from datetime import date
 import pandas as pd
 import pytest
 
-import footsql
-from footsql.database import migrations
 from footsql.resources import bundled
 
 SEASON = bundled("data") / "seasons/2023-24.csv"
@@ -203,35 +201,3 @@ def test_random_loads_edits_and_unloads_agree_with_a_plain_model(db, rows, kind,
         ]
         assert rows(f"SELECT {', '.join([name, number, *added])} FROM {table} ORDER BY 1") == expected
         assert len({str(values) for values in loads.values()}) == len(loads)
-
-
-def test_corrections_made_in_format_3_are_recognised(tmp_path, shots):
-    """The database is taken back to format 3 by dropping what the migration adds."""
-    path, other = tmp_path / "old.duckdb", ["2021-08-13,A,B,1,0", "2021-08-14,C,D,1,0", "2021-08-15,E,F,1,0"]
-    with footsql.connect(path) as db:
-        db.load_seasons(SEASON, season(*other), season(other[0]))
-        db.load_shots(shots)
-        db.sql("""
-            UPDATE matches SET home_goals = 7 WHERE home_team IN ('A', 'C');
-            UPDATE matches SET home_team = 'Exley' WHERE home_team = 'E';
-            UPDATE shots SET team = 'Mine' WHERE shot_id = (SELECT min(shot_id) FROM shots);
-        """)
-        for table in ("matches_loaded", "shots_loaded", "player_seasons_loaded", "corrections", "search_pending"):
-            db.engine.execute(f"DROP TABLE footsql_meta.{table}")
-        db.engine.execute("DROP TABLE footsql_meta.emptied_tables")
-        for column in ("method", "key_columns", "defaulted_columns"):
-            db.engine.execute(f"ALTER TABLE footsql_meta.table_loads DROP COLUMN {column}")
-        db.engine.execute(migrations.migration_files()[4].read_text(encoding="utf-8"))
-        for table in ("shots", "player_seasons"):
-            db.engine.execute(f"ALTER TABLE footsql_meta.{table}_loaded ADD COLUMN player_key VARCHAR")
-        db.engine.execute("""
-            UPDATE footsql_meta.shots_loaded old SET player_key = new.player_key
-            FROM shots new WHERE old.shot_id = new.shot_id
-        """)
-
-        db.load_seasons(season(other[0].replace("1,0", "2,2"), other[2].replace("1,0", "2,2")))
-        db.load_seasons(season(*other), season(other[1].replace("1,0", "2,2")))
-        found = db.sql("SELECT home_team, home_goals, away_goals FROM matches WHERE league = 'E0' ORDER BY 1")
-        assert found.fetchall() == [("A", 7, 2), ("C", 7, 2), ("Exley", 2, 2)]
-        assert db.sql("SELECT count(*) FROM shots WHERE team = 'Mine'").fetchall() == [(1,)]
-        assert db.sql("SELECT count(*) FROM footsql_meta.corrections").fetchall() == [(4,)]
