@@ -1,10 +1,12 @@
 """The loading methods of `Database`. Each takes paths, folders, patterns, URLs and DataFrames, or lists of them.
 
 They return one `Load` a file. If some files are bad, the others are loaded and then a `LoadError` names the bad ones.
+`columns` maps our names to the file's, as in {'x': 'ShotX'}. With `dry_run` they return the same, and write nothing.
 Each method imports its code when it is called, as pandas and Arrow would slow the start of every command.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from footsql.database.failures import plain_errors
@@ -17,12 +19,19 @@ if TYPE_CHECKING:
 class Loading:
     engine: Engine
 
-    def load_seasons(self, *files: object, league: str | None = None, season: str | None = None) -> list["Load"]:
-        """Load football-data.co.uk season files into `matches`."""
+    def load_seasons(
+        self,
+        *files: object,
+        league: str | None = None,
+        season: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        dry_run: bool = False,
+    ) -> list["Load"]:
+        """Load results and fixtures into `matches`."""
         from footsql.load.seasons.kind import load_seasons
 
-        with plain_errors():
-            return load_seasons(self.engine, files, league, season)
+        with self._loading(dry_run):
+            return load_seasons(self.engine, files, league, season, columns or {})
 
     def load_shots(
         self,
@@ -31,19 +40,28 @@ class Loading:
         league: str | None = None,
         season: str | None = None,
         columns: Mapping[str, str] | None = None,
+        pitch: str | None = None,
+        dry_run: bool = False,
     ) -> list["Load"]:
-        """Load shot files into `shots`. `columns` maps our names to the file's, as in {'x': 'ShotX'}."""
+        """Load shot files into `shots`. `pitch`, such as '105x68', is for positions that are no provider's."""
         from footsql.load.shots.kind import load_shots
 
-        with plain_errors():
-            return load_shots(self.engine, files, provider, league, season, columns or {})
+        with self._loading(dry_run):
+            return load_shots(self.engine, files, provider, league, season, columns or {}, pitch)
 
-    def load_players(self, *files: object, league: str | None = None, season: str | None = None) -> list["Load"]:
+    def load_players(
+        self,
+        *files: object,
+        league: str | None = None,
+        season: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        dry_run: bool = False,
+    ) -> list["Load"]:
         """Load FBref player-season exports into `player_seasons`."""
         from footsql.load.players.kind import load_players
 
-        with plain_errors():
-            return load_players(self.engine, files, league, season)
+        with self._loading(dry_run):
+            return load_players(self.engine, files, league, season, columns or {})
 
     def load_table(
         self,
@@ -52,22 +70,24 @@ class Loading:
         key: str | Sequence[str] | None = None,
         append: bool = False,
         replace: bool = False,
+        columns: Mapping[str, str] | None = None,
+        dry_run: bool = False,
     ) -> list["Load"]:
-        """Load any CSV or Parquet files into a table of their own.
+        """Load any files into a table of their own. Here `columns` renames.
 
         A file that shares only some rows with an earlier one needs `key` (the columns to add or update by), `append`
         or `replace`.
         """
         from footsql.load.tables.kind import load_table
 
-        with plain_errors():
-            return load_table(self.engine, name, files, key, append, replace)
+        with self._loading(dry_run):
+            return load_table(self.engine, name, files, key, append, replace, columns or {})
 
-    def fetch(self, league: str, *seasons: str, base_url: str | None = None) -> list["Load"]:
+    def fetch(self, league: str, *seasons: str, base_url: str | None = None, dry_run: bool = False) -> list["Load"]:
         """Download seasons from football-data.co.uk, or from a mirror at `base_url`, and load them."""
         from footsql.load.seasons.kind import fetch
 
-        with plain_errors():
+        with self._loading(dry_run):
             return fetch(self.engine, league, seasons, base_url)
 
     def unload(self, load_id: int) -> str:
@@ -76,3 +96,10 @@ class Loading:
 
         with plain_errors():
             return unload(self.engine, load_id)
+
+    @contextmanager
+    def _loading(self, dry_run: bool) -> Iterator[None]:
+        from footsql.load.dry_run import undone
+
+        with plain_errors(), undone(self.engine) if dry_run else nullcontext():
+            yield

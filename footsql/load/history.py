@@ -26,6 +26,8 @@ def repeat(job: Job, reading: Reading, load_id: int) -> Load:
         unchanged=len(reading.rows),
         problems=len(reading.problems),
         notes=["It has been loaded before, so it changes nothing."],
+        columns=reading.columns,
+        glance=reading.glance,
     )
 
 

@@ -2,15 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from footsql.engine import Engine
+from footsql.errors import LoadError
 from footsql.load.reading.decoding import decode
-from footsql.load.reading.frames import Frame, as_csv
-from footsql.load.reading.grid import Grid, NoTable, read_grid
-from footsql.load.reading.json_tables import is_json, json_tables
-from footsql.load.reading.result import Reading, digest_of
+from footsql.load.reading.frames import as_csv
+from footsql.load.reading.grid import Grid, read_grid
+from footsql.load.reading.json_files import is_json, read_json
+from footsql.load.reading.parts import Part
+from footsql.load.reading.result import Reading, digest_of, digest_of_cells, digest_with
 from footsql.load.report import Load, Outcome
 
 
@@ -29,9 +31,24 @@ class Kind(ABC):
 
     name: str  # its value in `loads.kind`
 
-    def read_frame(self, job: Job, frame: Frame) -> Reading:
-        """Read a DataFrame or a Parquet file. By default it becomes CSV, so that it gives the same result as a file."""
-        return read_text(job, as_csv(frame))
+    def read(self, job: Job, part: Part) -> Reading:
+        """Read a file, a sheet or a frame. A frame becomes CSV, so that it gives the same result as a file."""
+        content = part.content
+        if isinstance(content, LoadError):
+            raise content
+        if isinstance(content, Grid):
+            return replace(job.read(content), digest=digest_of_cells(content))
+
+        data = content if isinstance(content, bytes) else as_csv(content)
+        text = decode(data)
+        if is_json(text):
+            reading = read_json(text, part.wanted, job.read)
+            return replace(reading, digest=digest_with(digest_of(data), part.wanted))
+        return replace(job.read(read_grid(text)), digest=digest_of(data))
+
+    def goes_with(self, reading: Reading, other: Reading) -> bool:
+        """Whether two sheets or files, which the user did not name one by one, are meant for the same table."""
+        return True
 
     @abstractmethod
     def store(self, engine: Engine, job: Job, readings: Iterable[Reading], so_far: Outcome) -> list[Load]:
@@ -40,24 +57,6 @@ class Kind(ABC):
     @abstractmethod
     def take_back(self, engine: Engine, table: str, load_id: int) -> int:
         """Remove a load's rows, and return how many were kept because the user has edited them."""
-
-
-def read_text(job: Job, data: bytes) -> Reading:
-    text = decode(data)
-    reading = _read_json(job, text) if is_json(text) else job.read(read_grid(text))
-    reading.digest = digest_of(data)
-    return reading
-
-
-def _read_json(job: Job, text: str) -> Reading:
-    """Read the first of a document's tables that is of the job's kind."""
-    misses = []
-    for table in json_tables(text):
-        try:
-            return job.read(table.grid())
-        except NoTable as miss:
-            misses.append(miss)
-    raise misses[0] if misses else NoTable("Its JSON holds no records.")
 
 
 def given_options(**options: object) -> dict[str, object]:

@@ -9,11 +9,12 @@ from itertools import chain
 
 from footsql.engine import Engine
 from footsql.errors import LoadError, counted
-from footsql.load.kind import Job, read_text
+from footsql.load.kind import Job
 from footsql.load.locking import exclusive_transaction
 from footsql.load.reading.files import File, find_files
 from footsql.load.reading.result import Reading
-from footsql.load.report import FilesRefused, Load, Outcome
+from footsql.load.report import Load, Outcome
+from footsql.load.sifting import Sifter, read_file
 
 _BATCH_BYTES = 64_000_000  # files are held in memory, and committed, about this many bytes at a time
 _MAX_READERS = 4
@@ -28,7 +29,7 @@ def run_load(engine: Engine, job: Job, sources: Iterable[object]) -> list[Load]:
 
     outcome = Outcome()
     with _reading_threads() as threads:
-        reader = _Reader(engine, job, threads, outcome, total=len(files))
+        reader = _Reader(engine, job, threads, Sifter(job, outcome), total=len(files))
         for batch in _batches(files):
             readings = reader.read(batch)
             first = next(readings, None)
@@ -38,9 +39,7 @@ def run_load(engine: Engine, job: Job, sources: Iterable[object]) -> list[Load]:
                 outcome.loads += job.kind.store(engine, job, chain([first], readings), outcome)
             engine.reset()  # lets go of the rows
 
-    if outcome.refusals:
-        raise FilesRefused(outcome.refusals, outcome.loads)
-    return outcome.loads
+    return outcome.finish()
 
 
 @dataclass
@@ -50,30 +49,17 @@ class _Reader:
     engine: Engine
     job: Job
     threads: ThreadPoolExecutor
-    outcome: Outcome
+    sifter: Sifter
     total: int
     position: int = 0
 
     def read(self, batch: list[File]) -> Iterator[Reading]:
         """Yield the good files in order, and record a refusal for each bad one."""
-        futures = [self.threads.submit(self._read_file, file) for file in batch]
+        futures = [self.threads.submit(read_file, self.job, file) for file in batch]
         for file, future in zip(batch, futures):
             self.position += 1
             self.engine.progress(f"Reading {self.position:,} of {counted(self.total, 'file')}: {file.name}")
-            try:
-                yield future.result()
-            except LoadError as error:
-                self.outcome.refuse(file.name, error)
-
-    def _read_file(self, file: File) -> Reading:
-        content = file.content()
-        if isinstance(content, bytes):
-            reading = read_text(self.job, content)
-        else:
-            reading = self.job.kind.read_frame(self.job, content)
-        reading.file = file.name
-        reading.origin = file.origin
-        return reading
+            yield from self.sifter.sift(future.result())
 
 
 @contextmanager

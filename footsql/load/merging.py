@@ -170,7 +170,8 @@ class _GroupMerge:
         for load_id, reading in files.items():
             merged = outcomes[load_id]
             counts = (merged.added, merged.changed, merged.unchanged, len(reading.problems))
-            loads[load_id] = Load(load_id, reading.file, self.job.table, *counts, reading.notes + merged.notes)
+            understood = (reading.notes + merged.notes, reading.columns, reading.glance)
+            loads[load_id] = Load(load_id, reading.file, self.job.table, *counts, *understood)
         return loads
 
     def _skip(self, files: Files, repeats: dict[int, int]) -> dict[int, Load]:

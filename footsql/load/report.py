@@ -1,8 +1,11 @@
 """What a load tells the user."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from footsql.errors import LoadError, counted
+
+_PASSED_OVER_NAMED = 10
 
 
 @dataclass
@@ -17,15 +20,41 @@ class Load:
     unchanged: int
     problems: int
     notes: list[str] = field(default_factory=list)
+    columns: dict[str, str] = field(default_factory=dict)  # each role, and the heading that was taken for it
+    glance: str = ""  # a line to check at a glance, such as "380 results, 2.8 goals a match"
 
     def __str__(self) -> str:
-        summary = (
+        return self.summary(with_columns=True)
+
+    def summary(self, with_columns: bool) -> str:
+        counts = (
             f"Load {self.load_id}: {self.file} into {self.table}: "
             f"{self.added:,} added, {self.changed:,} changed, {self.unchanged:,} unchanged."
         )
         if self.problems:
-            summary += f" {counted(self.problems, 'problem')}: see load_problems."
-        return "\n  ".join([summary, *self.notes])
+            counts += f" {counted(self.problems, 'problem')}: see load_problems."
+        lines = [counts]
+        if self.glance:
+            lines.append(self.glance.removesuffix(".") + ".")
+        if self.columns and with_columns:
+            pairs = [_pair(role, heading) for role, heading in self.columns.items()]
+            lines.append(f"Columns: {', '.join(pairs)}.")
+        return "\n  ".join(lines + self.notes)
+
+
+def _pair(role: str, heading: str) -> str:
+    """Write a column as --column takes it."""
+    return role if heading.lower() == role.lower() else f"{role}={heading}"
+
+
+def summaries(loads: Iterable[Load]) -> Iterator[str]:
+    """Yield each load's summary. Of files in one layout, only the first lists its columns."""
+    layouts = []
+    for load in loads:
+        is_new = load.columns not in layouts
+        if is_new:
+            layouts.append(load.columns)
+        yield load.summary(with_columns=is_new)
 
 
 class FilesRefused(LoadError):
@@ -46,6 +75,26 @@ class Outcome:
 
     loads: list[Load] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)
+    strays: set[str] = field(default_factory=set)  # the files that just happened to be in a folder
 
     def refuse(self, file: str, error: LoadError) -> None:
-        self.refusals.append(f"{file}: {error.message}")
+        if file in self.strays:
+            self.pass_over(file, error)
+        else:
+            self.refusals.append(f"{file}: {error.message}")
+
+    def pass_over(self, file: str, error: LoadError) -> None:
+        self.passed_over.append(f"{file}: {error.message}")
+
+    def finish(self) -> list[Load]:
+        """Return the loads, or raise if any file was refused. What was passed over is noted on the last load."""
+        if not self.loads:
+            raise FilesRefused(self.refusals + self.passed_over or ["It holds no table."], [])
+        notes = self.loads[-1].notes
+        notes += [f"Passed over {file}" for file in self.passed_over[:_PASSED_OVER_NAMED]]
+        if len(self.passed_over) > _PASSED_OVER_NAMED:
+            notes.append(f"Passed over {len(self.passed_over) - _PASSED_OVER_NAMED:,} more.")
+        if self.refusals:
+            raise FilesRefused(self.refusals, self.loads)
+        return self.loads

@@ -7,19 +7,13 @@ from charset_normalizer import from_bytes
 
 from footsql.errors import LoadError
 
-_OTHER_FORMATS = {
-    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "It is a workbook or a zip archive. Save it as CSV, or unpack it.",
-    rb"(?i)\W*<(!doctype|!--|\?xml|html|head|body|title|h1|div|table|meta|script)": (
-        "It is a web page, not a CSV file: most likely an error page. Download it again."
-    ),
-}
+_WEB_PAGE = re.compile(rb"(?i)\W*<(!doctype|!--|\?xml|html|head|body|title|h1|div|table|meta|script)")
 
 
 def decode(data: bytes) -> str:
     """Return the text, with one kind of line break and one spelling for each accented letter."""
-    for start, message in _OTHER_FORMATS.items():
-        if re.match(start, data[:1000]):
-            raise LoadError(message)
+    if _WEB_PAGE.match(data[:1000]):
+        raise LoadError("It is a web page, not a CSV file: most likely an error page. Download it again.")
 
     decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
     text = str(decoded).lstrip("\ufeff").rstrip("\0")

@@ -1,27 +1,37 @@
 """Finds what the user asked to load, and gets its bytes."""
 
 import glob
-import gzip
 import os
 import sys
-import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
-
-import pandas as pd
-import pyarrow as pa
 
 from footsql.errors import LoadError
 from footsql.load.reading.download import download
-from footsql.load.reading.frames import Frame
+from footsql.load.reading.frames import Frame, as_frame
+from footsql.load.reading.parts import (
+    MAX_BYTES,
+    MIXED_SUFFIXES,
+    PART_MARK,
+    TABLE_SUFFIXES,
+    Part,
+    check_size,
+    is_hidden,
+    parts_of,
+)
 
-MAX_BYTES = 1_000_000_000
 TIMEOUT_SECONDS = 30
 _STANDARD_INPUT = "standard input"
-_SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".parquet")
-_GZIP_START = b"\x1f\x8b"
-_PARQUET_START = b"PAR1"
+
+
+class Standing(Enum):
+    """How sure it is that the user meant a file. A folder's JSON, workbooks and zips may be about anything."""
+
+    MEANT = auto()  # named, or a folder's CSV or Parquet file
+    LIKELY = auto()  # in a folder that has nothing surer: it is passed over if it holds something else
+    STRAY = auto()  # beside a folder's CSV or Parquet files: it is passed over if it does not load
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +39,10 @@ class File:
     """A path, a URL, a DataFrame or standard input."""
 
     name: str
-    frame: pd.DataFrame | None = None
+    frame: Frame | None = None
     piped: bytes | None = None
+    wanted: str = ""  # the one sheet, member or list that the user named
+    standing: Standing = Standing.MEANT
 
     @property
     def is_url(self) -> bool:
@@ -45,17 +57,18 @@ class File:
     def size(self) -> int:
         return os.path.getsize(self.name) if os.path.isfile(self.name) else 0  # noqa: PTH113, PTH202 (never raise)
 
-    def content(self) -> bytes | Frame:
-        """Return a text file's bytes, or the rows of a DataFrame or a Parquet file."""
+    def parts(self) -> Iterator[Part]:
         if self.frame is not None:
-            return _with_named_index(self.frame)
+            return iter([Part("", self.frame)])
         try:
-            return _unpack(self._bytes())
+            data = self._bytes()
         except FileNotFoundError:
             raise LoadError("There is no such file, and no file matches it as a pattern.") from None
-        except (OSError, EOFError, ValueError, zlib.error, pa.ArrowException) as error:
+        except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or error
             raise LoadError(f"It cannot be read: {reason}.") from error
+        check_size(len(data))
+        return parts_of(data, self.wanted)
 
     def _bytes(self) -> bytes:
         if self.piped is not None:
@@ -68,10 +81,9 @@ class File:
 def find_files(sources: Iterable[object]) -> Iterator[File]:
     """Yield a file for each path, URL or DataFrame, and for each file in a folder or matched by a pattern."""
     for source in sources:
-        if isinstance(source, pd.DataFrame):
-            yield File("DataFrame", source)
-        elif isinstance(source, pa.Table):
-            yield File("DataFrame", source.to_pandas())
+        frame = as_frame(source)
+        if frame is not None:
+            yield File("DataFrame", frame)
         elif isinstance(source, list | tuple | Iterator):
             yield from find_files(source)
         elif isinstance(source, str | os.PathLike) and os.fspath(source):
@@ -84,55 +96,52 @@ def _files_named(name: str) -> list[File]:
     if name == "-":
         return [File(_STANDARD_INPUT, piped=sys.stdin.buffer.read(MAX_BYTES + 1))]
     if File(name).is_url:
-        return [File(name)]
+        address, _, wanted = name.partition(PART_MARK)
+        return [File(address, wanted=wanted)]
     pattern = os.path.expanduser(name)  # noqa: PTH111 (Path's raises for '~nobody')
-    return [File(path) for path in _expand(pattern)]
+    return _expand(pattern) or _parts_named(pattern) or [File(pattern)]  # the last is refused when it is read
 
 
-def _expand(name: str) -> list[str]:
-    """Return the files in a folder or matched by a pattern, or else the name itself, to be refused when read."""
+def _parts_named(name: str) -> list[File]:
+    """Read results.xlsx#E0. The file's own name may have the mark in it too."""
+    marks = [place for place, letter in enumerate(name) if letter == PART_MARK]
+    for place in reversed(marks):
+        paths = [path for path in _matches(name[:place]) if path.is_file()]
+        if paths:
+            return [File(str(path), wanted=name[place + 1 :]) for path in paths]
+    return []
+
+
+def _matches(name: str) -> list[Path]:
     # Windows shells leave patterns to the program.
     matched = [name] if os.path.exists(name) else glob.glob(name, recursive=True)  # noqa: PTH110, PTH207
-    found: list[Path] = []
-    for path in map(Path, sorted(matched)):
-        if path.is_dir():
-            found += filter(_is_data, sorted(path.rglob("*")))
-        else:
-            found.append(path)
-    distinct = dict.fromkeys(map(str, found))
-    return list(distinct) or [name]
+    return [Path(path) for path in sorted(matched)]
 
 
-def _is_data(path: Path) -> bool:
-    if path.name.startswith((".", "~$")):  # hidden files, and Excel's locks
-        return False
-    return path.name.lower().endswith(_SUFFIXES) and path.is_file()
+def _expand(name: str) -> list[File]:
+    """Return the files in a folder or matched by a pattern."""
+    found: dict[str, File] = {}
+    for path in _matches(name):
+        for file in _in_folder(path) if path.is_dir() else [File(str(path))]:
+            found.setdefault(file.name, file)
+    return list(found.values())
 
 
-def _with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
-    """An index that has a name is data, so it becomes a column."""
-    levels = [name for name in frame.index.names if name and name not in frame.columns]
-    return frame.reset_index(levels) if levels else frame
-
-
-def _unpack(data: bytes) -> bytes | pa.Table:
-    if data.startswith(_GZIP_START):
-        data = gzip.GzipFile(fileobj=pa.BufferReader(data)).read(MAX_BYTES + 1)
-    _check_size(len(data))
-    if data.startswith(_PARQUET_START):
-        from pyarrow import parquet
-
-        return parquet.ParquetFile(pa.BufferReader(data)).read()
-    return data
+def _in_folder(folder: Path) -> list[File]:
+    """Return a folder's files, with those that are surely tables first."""
+    paths = [path for path in sorted(folder.rglob("*")) if not is_hidden(path.name) and path.is_file()]
+    tables = [File(str(path)) for path in paths if path.name.lower().endswith(TABLE_SUFFIXES)]
+    has_tables = any(not file.name.lower().endswith(".txt") for file in tables)
+    standing = Standing.STRAY if has_tables else Standing.LIKELY
+    others = []
+    for path in paths:
+        if path.name.lower().endswith(MIXED_SUFFIXES) and not any(map(is_hidden, path.relative_to(folder).parts)):
+            others.append(File(str(path), standing=standing))
+    return tables + others
 
 
 def _read(path: Path) -> bytes:
     if path.is_dir():
-        raise LoadError(f"The folder holds no file that ends in {', '.join(_SUFFIXES)}.")
-    _check_size(path.stat().st_size)
+        raise LoadError(f"The folder holds no file that ends in {', '.join(TABLE_SUFFIXES + MIXED_SUFFIXES)}.")
+    check_size(path.stat().st_size)
     return path.read_bytes()
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise LoadError(f"It is larger than the limit of {MAX_BYTES / 1e9:g} GB. Split it into several files.")

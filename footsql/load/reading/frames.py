@@ -1,16 +1,31 @@
 """DataFrames and Arrow tables, from any library, and the CSV text that stands for one."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from footsql.errors import LoadError
 from footsql.load.reading.records import cell_text, flatten, headings_of
 
 Frame: TypeAlias = pd.DataFrame | pa.Table
 
 _NESTED = (dict, list, tuple, np.ndarray)
+
+
+def as_frame(source: object) -> Frame | None:
+    """Return the rows of a pandas frame, or of anything that can give Arrow's. Return None for anything else."""
+    if isinstance(source, pd.DataFrame):
+        return _with_named_index(source)
+    is_lazy = hasattr(source, "collect_schema") and hasattr(source, "collect")  # as polars' LazyFrame is
+    if not is_lazy and not hasattr(source, "__arrow_c_stream__") and not hasattr(source, "__arrow_c_array__"):
+        return None
+    rows: Any = source
+    try:
+        return pa.table(rows.collect() if is_lazy else rows)
+    except (pa.ArrowException, TypeError) as error:
+        raise LoadError(f"This {type(source).__name__} is not a table of named columns ({error}).") from error
 
 
 def as_csv(rows: Frame) -> bytes:
@@ -26,7 +41,14 @@ def as_csv(rows: Frame) -> bytes:
 
 def _to_pandas(table: pa.Table) -> pd.DataFrame:
     # As floats, the whole numbers of a column with blanks would lose the last digits of a long id.
-    return table.to_pandas(integer_object_nulls=True, maps_as_pydicts="lossy")
+    frame = table.to_pandas(integer_object_nulls=True, maps_as_pydicts="lossy")
+    return _with_named_index(frame)
+
+
+def _with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """An index that has a name is data, so it becomes a column."""
+    levels = [name for name in frame.index.names if name and name not in frame.columns]
+    return frame.reset_index(levels) if levels else frame
 
 
 def _lowest_level(heading: object) -> object:

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -53,27 +52,40 @@ class Grid:
 def read_grid(text: str) -> Grid:
     text, separator = _find_separator(text)
     rows, lines = _split(text, separator)
-    return _lay_out(rows, lines, separator)
+    return _unpasted(rows) or _lay_out(rows, lines, separator)
 
 
-def grid_of(header: list[str], rows: Iterable[list[str]], first_line: int) -> Grid:
-    """Make a grid of cells that need no splitting, such as a worksheet's."""
-    tidied = ([tidy(cell) for cell in row] for row in chain([header], rows))
-    cells = pa.array(tidied, pa.list_(pa.string()))
-    return _lay_out(cells, np.arange(len(cells)) + first_line, ",")
+def grid_of_records(rows: Iterable[list[str]]) -> Grid:
+    """Make a grid of a header and records. A row's line is its record's number."""
+    cells = _tidied(rows)
+    return _lay_out(cells, np.arange(len(cells)), ",")
+
+
+def grid_of_sheet(rows: Iterable[list[str]], first_line: int) -> Grid:
+    cells = _tidied(rows)
+    return _unpasted(cells) or _lay_out(cells, np.arange(len(cells)) + first_line, ",")
 
 
 def check_shape(rows: int, columns: int) -> None:
+    if not rows or not columns:
+        raise NoTable("It is empty.")
     if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise LoadError(f"It has {rows:,} rows of {columns:,} cells. {_LIMITS}")
 
 
-def _lay_out(rows: pa.ListArray, lines: Ints, separator: str) -> Grid:
-    pasted = _pasted_into_one_column(rows)
-    if pasted:
-        separator = ","
-        rows, lines = _split(pasted, separator)
+def _tidied(rows: Iterable[list[str]]) -> pa.ListArray:
+    return pa.array(([tidy(cell) for cell in row] for row in rows), pa.list_(pa.string()))
 
+
+def _unpasted(rows: pa.ListArray) -> Grid | None:
+    pasted = _pasted_into_one_column(rows)
+    if not pasted:
+        return None
+    rows, lines = _split(pasted, ",")
+    return _lay_out(rows, lines, ",")
+
+
+def _lay_out(rows: pa.ListArray, lines: Ints, separator: str) -> Grid:
     widths = np.diff(rows.offsets.to_numpy())
     _check_size(widths, lines)
     values, cells = _encode(rows.flatten())

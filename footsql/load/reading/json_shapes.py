@@ -1,11 +1,11 @@
-"""The ways in which JSON spells a table: by rows, by columns, by id, or in groups."""
+"""The ways in which JSON spells a table: by rows, by columns or by id."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
 
 from footsql.load.reading.records import Record
 
-_KEY = "key"  # the heading for the name that a record, or its group, is filed under
+KEY = "key"  # the heading for the name that a record, or its group, is filed under
 
 
 def is_records(value: Any) -> bool:
@@ -21,11 +21,11 @@ def as_records(value: Any, is_in_record: bool) -> list[Record]:
         return [record for record in value if record]
     if isinstance(value, list):
         return _from_lists(value)
-    if not isinstance(value, dict) or not value:
+    if is_in_record or not isinstance(value, dict) or not value:
         return []
-    if is_in_record:
-        return _from_groups(value)
-    return _from_split(value) or _from_groups(value) or _from_column_lists(value) or _from_objects(value)
+    if "schema" in value and is_records(value.get("data")):  # pandas' orient="table"
+        return list(filter(None, value["data"]))
+    return _from_split(value) or _from_column_lists(value) or _from_objects(value)
 
 
 def _from_lists(rows: list[Any]) -> list[Record]:
@@ -52,17 +52,6 @@ def _from_split(table: Record) -> list[Record]:
     return records
 
 
-def _from_groups(groups: Record) -> list[Record]:
-    """Join lists of like records, such as {"h": [...], "a": [...]}."""
-    filled = {name: group for name, group in groups.items() if isinstance(group, list) and group}
-    others = [value for value in groups.values() if not isinstance(value, list)]
-    if len(filled) < 2 or others or not all(map(is_records, filled.values())):
-        return []
-    if not _are_alike([_fields(filter(None, group)) for group in filled.values()]):
-        return []
-    return [{_KEY: name} | record for name, group in filled.items() for record in group if record]
-
-
 def _from_column_lists(columns: Record) -> list[Record]:
     """Read {"date": [...], "home": [...]}."""
     lists = list(columns.values())
@@ -74,7 +63,7 @@ def _from_column_lists(columns: Record) -> list[Record]:
 def _from_objects(objects: Record) -> list[Record]:
     """Read records by id, or pandas' columns by row label."""
     inner = list(objects.values())
-    if not _all_are(dict, inner) or not _are_alike([set(record) for record in inner]):
+    if not _all_are(dict, inner) or not are_alike([set(record) for record in inner]):
         return []
     if len(inner) == 1 and not _are_numbers(objects):  # {"data": {...}} is a wrapper
         return []
@@ -89,7 +78,7 @@ def _is_by_column(objects: Record) -> bool:
     """Numbers label rows. Failing those, a column holds values of one type and a row seldom does."""
     if _are_numbers(objects):
         return False
-    if _are_numbers(_fields(objects.values())):
+    if _are_numbers(fields_of(objects.values())):
         return True
     types = [{_type_of(value) for value in inner.values() if value is not None} for inner in objects.values()]
     return all(len(own) <= 1 for own in types) and len(set().union(*types)) > 1
@@ -103,16 +92,16 @@ def _with_keys(keys: list[str], records: list[Record]) -> list[Record]:
     """Keep what the records are filed under, unless it only counts them."""
     if keys == [str(place) for place in range(len(keys))]:
         return records
-    return [{_KEY: name} | record for name, record in zip(keys, records)]
+    return [{KEY: name} | record for name, record in zip(keys, records)]
 
 
-def _are_alike(field_sets: list[set[str]]) -> bool:
+def are_alike(field_sets: list[set[str]]) -> bool:
     """Whether each has most of its fields in common with the fullest."""
     fullest = max(field_sets, key=len)
     return all(2 * len(fields & fullest) > len(fields | fullest) for fields in field_sets)
 
 
-def _fields(records: Iterable[Record]) -> set[str]:
+def fields_of(records: Iterable[Record]) -> set[str]:
     return {name for record in records for name in record}
 
 

@@ -1,19 +1,17 @@
 """Finds the tables in a JSON document: its lists of records, however they are wrapped."""
 
-import json
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
-from footsql.errors import LoadError
-from footsql.load.reading.grid import Grid, check_shape, grid_of
-from footsql.load.reading.json_shapes import as_records, is_records
+from footsql.load.reading.grid import Grid, check_shape, grid_of_records
+from footsql.load.reading.json_shapes import KEY, are_alike, as_records, fields_of, is_records
 from footsql.load.reading.records import Record, cell_text, flatten, headings_of
 from footsql.load.reading.sheet import key
 
-_START = re.compile(r'\s*(\{\s*["}]|\[\s*(\{|\]|\[\s*["\d]))')
-_SPACE = re.compile(r"\s*")
+Path = tuple[str, ...]  # the names of the fields that lead to a place
+
 _MAX_CONTEXT = 30  # a larger object beside a list is data of its own, and says nothing about each row
 _MAX_WRAPPER_FIELDS = 3
 
@@ -22,13 +20,25 @@ _MAX_WRAPPER_FIELDS = 3
 class JsonTable:
     """The records at one place in a document, each with the plain fields of the objects around it."""
 
-    path: str
+    path: Path
     depth: int  # how many lists of records it is inside
     records: list[Record] = field(default_factory=list)
     contexts: list[Record] = field(default_factory=list)
+    joined: list[str] = field(default_factory=list)  # the names of the lists that it was made of
+
+    @property
+    def name(self) -> str:
+        return ".".join(self.path)
+
+    @cached_property
+    def fields(self) -> set[str]:
+        return fields_of(self.records)
+
+    def size(self) -> int:
+        return sum(map(len, self.records))
 
     def grid(self) -> Grid:
-        """Lay the records out under a header. A row's line is its record's number."""
+        """Lay the records out under a header."""
         records = [flatten(record) for record in self.records]
         own = headings_of(records)
         inherited = headings_of(self.contexts)
@@ -38,7 +48,7 @@ class JsonTable:
             [cell_text(record.get(name)) for name in own] + [cell_text(context.get(name)) for name in inherited]
             for record, context in zip(records, self.contexts)
         )
-        return grid_of(header, rows, first_line=0)
+        return grid_of_records(chain([header], rows))
 
     def is_wrapper(self) -> bool:
         """Whether its records do little but hold other records, as rounds hold matches."""
@@ -47,63 +57,72 @@ class JsonTable:
         return all(len(_context(record)) <= _MAX_WRAPPER_FIELDS for record in self.records)
 
 
-def is_json(text: str) -> bool:
-    return bool(_START.match(text))
-
-
-def json_tables(text: str) -> list[JsonTable]:
-    """Return a document's tables, the likeliest first: the outer before the inner, then the long before the short."""
-    found: dict[str, JsonTable] = {}
-    try:
-        document = _parse(text)
-        _search(document, "", 0, {}, found)
-    except RecursionError:
-        raise LoadError("Its JSON is nested too deeply to be a table.") from None
+def find_tables(document: Any) -> list[JsonTable]:
+    """Return a table for each place that holds records. A document with none is one record."""
+    found: dict[tuple[Path, int], JsonTable] = {}
+    _search(document, (), 0, {}, found)
     if not found and isinstance(document, dict):
-        return [JsonTable("", 0, [document], [{}])]
-    return sorted(found.values(), key=lambda table: (table.is_wrapper(), table.depth, -len(table.records)))
+        return [JsonTable((), 0, [document], [{}])]
+    return list(found.values())
 
 
-def _parse(text: str) -> Any:
-    """Read one document, or several in a row, as JSON lines are."""
-    decoder = json.JSONDecoder(strict=False)
-    documents = []
-    position = _after_space(text, 0)
-    while position < len(text):
-        try:
-            document, end = decoder.raw_decode(text, position)
-        except ValueError as error:
-            raise LoadError(f"Its JSON is cut off or damaged ({error}). Download or export it again.") from error
-        documents.append(document)
-        position = _after_space(text, end)
-    return documents[0] if len(documents) == 1 else documents
+def join_alike(tables: list[JsonTable]) -> list[JsonTable]:
+    """Join neighbouring lists of like records, such as `h` and `a`, or `home.shots` and `away.shots`."""
+    groups: list[list[JsonTable]] = []
+    for table in tables:
+        for group in groups:
+            if _are_siblings(table, group[0]):
+                group.append(table)
+                break
+        else:
+            groups.append([table])
+    return [_joined(group) if len(group) > 1 else group[0] for group in groups]
 
 
-def _after_space(text: str, position: int) -> int:
-    space = _SPACE.match(text, position)
-    return space.end() if space else position
+def _are_siblings(one: JsonTable, other: JsonTable) -> bool:
+    if (one.depth, len(one.path)) != (other.depth, len(other.path)):
+        return False
+    return len(_own_names(one.path, other.path)) == 1 and are_alike([one.fields, other.fields])
 
 
-def _search(value: Any, path: str, depth: int, context: Record, found: dict[str, JsonTable]) -> None:
+def _own_names(path: Path, other: Path) -> list[str]:
+    return [name for name, other_name in zip(path, other) if name != other_name]
+
+
+def _joined(group: list[JsonTable]) -> JsonTable:
+    """Each row gets its list's name as its `key`. A list that only repeats others, as goals do shots, is left out."""
+    first, second, *_ = group
+    whole = JsonTable(first.path, first.depth)
+    seen: set[str] = set()
+    for table in sorted(group, key=JsonTable.size, reverse=True):
+        texts = set(map(repr, table.records))
+        if texts <= seen:
+            continue
+        seen |= texts
+        (name,) = _own_names(table.path, second.path if table is first else first.path)
+        whole.records += [{KEY: name} | record for record in table.records]
+        whole.contexts += table.contexts
+        whole.joined.append(table.name)
+    return whole
+
+
+def _search(value: Any, path: Path, depth: int, context: Record, found: dict[tuple[Path, int], JsonTable]) -> None:
     """Add the tables at and under one place to `found`."""
     records = as_records(value, is_in_record=depth > 0)
     if records:
-        table = found.setdefault(path, JsonTable(path, depth))
+        table = found.setdefault((path, depth), JsonTable(path, depth))
         table.records += records
         table.contexts += [context] * len(records)
-        for record in records:
-            _search_fields(record, path or "[]", depth + 1, context, found)
-    elif isinstance(value, dict):
-        _search_fields(value, path, depth, context, found)
+        objects = records
+        depth += 1
+    else:
+        objects = [value] if isinstance(value, dict) else []
 
-
-def _search_fields(record: Record, path: str, depth: int, outer: Record, found: dict[str, JsonTable]) -> None:
-    branches = {name: value for name, value in record.items() if _may_hold_table(value, depth)}
-    if not branches:
-        return
-    context = outer | _context(record)
-    for name, value in branches.items():
-        _search(value, f"{path}.{name}" if path else name, depth, context, found)
+    for fields in objects:
+        branches = [name for name, inner in fields.items() if _may_hold_table(inner, depth)]
+        inner_context = context | _context(fields) if branches else context
+        for name in branches:
+            _search(fields[name], (*path, name), depth, inner_context, found)
 
 
 def _may_hold_table(value: Any, depth: int) -> bool:
@@ -115,16 +134,14 @@ def _may_hold_table(value: Any, depth: int) -> bool:
 
 
 def _context(record: Record) -> Record:
-    return dict(_plain_fields(record))
-
-
-def _plain_fields(record: Record) -> Iterator[tuple[str, Any]]:
-    """Yield an object's single values, and those of the small objects in it that hold no table."""
+    """Return an object's single values, and those of the small objects in it."""
+    context: Record = {}
     for name, value in record.items():
         fields = flatten({name: value})
         plain = {heading: cell for heading, cell in fields.items() if not isinstance(cell, list)}
         if len(plain) <= _MAX_CONTEXT:
-            yield from plain.items()
+            context |= plain
+    return context
 
 
 def _inherited_headings(inherited: list[str], own: list[str]) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from footsql.errors import LoadError
+from footsql.load.reading.grid import Grid, NoTable
 from footsql.load.reading.sheet import Problem, Sheet
 
 
@@ -29,7 +30,7 @@ def require_rows(sheet: Sheet, what: str) -> None:
     if len(sheet):
         return
     if not sheet.problems:
-        raise LoadError(f"It holds no {what}.")
+        raise NoTable(f"It holds no {what}.")
     first = sheet.problems[0]
     raise LoadError(f"None of its rows can be read. On line {first.line}, {first.reason}: {first.value!r}.")
 
@@ -37,3 +38,14 @@ def require_rows(sheet: Sheet, what: str) -> None:
 def digest_of(data: bytes | pa.Buffer) -> str:
     """Return the hash by which a file is recognised when it is loaded again."""
     return hashlib.sha256(data).hexdigest()
+
+
+def digest_of_cells(grid: Grid) -> str:
+    """Recognise a sheet by its cells, as the rest of its workbook may have changed."""
+    cells = repr((grid.values.to_pylist(), grid.codes.shape))
+    return digest_of(cells.encode() + grid.codes.tobytes())
+
+
+def digest_with(digest: str, choice: object) -> str:
+    """Tell apart two loads that make different rows of one file."""
+    return digest_of(repr((digest, choice)).encode()) if choice else digest

@@ -22,7 +22,7 @@ def named_roles(columns: Mapping[str, str], synonyms: Synonyms) -> dict[str, str
     named = {}
     for name, heading in columns.items():
         role = name.lower() if name.lower() in synonyms else _SHORT_NAMES.get(name.lower())
-        if role not in synonyms:
+        if role is None or role not in synonyms:
             raise LoadError(
                 f"--column takes ours=theirs, and '{name}' is not one of ours.{suggest(name, synonyms)} "
                 f"They are {', '.join(synonyms)}."

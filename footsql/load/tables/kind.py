@@ -1,18 +1,20 @@
 """`load table`."""
 
-from collections.abc import Iterable, Sequence
-
-import pyarrow as pa
+from collections.abc import Iterable, Mapping, Sequence
 
 from footsql.engine import Engine
 from footsql.errors import LoadError
 from footsql.load.kind import Job, Kind, given_options
 from footsql.load.loader import run_load
 from footsql.load.reading.frames import Frame
-from footsql.load.reading.result import Reading, digest_of
+from footsql.load.reading.parts import Part
+from footsql.load.reading.result import Reading
 from footsql.load.report import Load, Outcome
 from footsql.load.tables import storing
-from footsql.load.tables.reader import read_table, typed_rows
+from footsql.load.tables.frames import read_frame
+from footsql.load.tables.headings import glance, rename
+from footsql.load.tables.reader import read_table
+from footsql.load.tables.rows import fold
 
 
 def load_table(
@@ -22,10 +24,14 @@ def load_table(
     key: str | Sequence[str] | None = None,
     append: bool = False,
     replace: bool = False,
+    columns: Mapping[str, str] = {},
 ) -> list[Load]:
     options = given_options(key=_key_columns(key), append=append, replace=replace)
     if len(options) > 1:
         raise LoadError("Give only one of --key, --append and --replace.")
+    if "" in columns:
+        raise LoadError("--column needs the new name first, as in --column minutes=Min.")
+    options |= given_options(columns=dict(columns))
     return run_load(engine, Job(TableKind(), name, options, read_table), sources)
 
 
@@ -42,14 +48,19 @@ def _key_columns(key: str | Sequence[str] | None) -> list[str]:
 class TableKind(Kind):
     name = "table"
 
-    def read_frame(self, job: Job, frame: Frame) -> Reading:
-        """Keep the frame's own types, which a trip through CSV would lose."""
-        reading = typed_rows(frame)
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, reading.rows.schema) as writer:
-            writer.write(reading.rows)
-        reading.digest = digest_of(sink.getvalue())
+    def read(self, job: Job, part: Part) -> Reading:
+        reading = read_frame(part.content) if isinstance(part.content, Frame) else super().read(job, part)
+        rename(reading, job.options.get("columns", {}))
+        reading.glance = glance(reading.rows)
         return reading
+
+    def goes_with(self, reading: Reading, other: Reading) -> bool:
+        """They do if they share most of the narrower one's columns, and a third of the wider one's."""
+        ours = set(map(fold, reading.rows.column_names))
+        theirs = set(map(fold, other.rows.column_names))
+        shared = len(ours & theirs)
+        narrower, wider = sorted([len(ours), len(theirs)])
+        return shared > narrower / 2 and shared >= wider / 3
 
     def store(self, engine: Engine, job: Job, readings: Iterable[Reading], so_far: Outcome) -> list[Load]:
         return storing.store(engine, job, readings, so_far)

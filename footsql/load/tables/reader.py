@@ -4,12 +4,9 @@ import re
 from statistics import multimode
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
-from footsql.errors import LoadError
 from footsql.load.reading.extra import is_index, unique_names
-from footsql.load.reading.frames import Frame
 from footsql.load.reading.grid import Grid, matching
 from footsql.load.reading.result import Reading, require_rows
 from footsql.load.reading.sheet import TITLE_ROWS, Sheet
@@ -36,24 +33,6 @@ def read_table(grid: Grid) -> Reading:
         if _holds_data(sheet, column):
             columns[names[column]] = typed_column(sheet, column)
     return Reading(pa.table(columns), sheet.problems, sheet.notes)
-
-
-def typed_rows(frame: Frame) -> Reading:
-    """Take a DataFrame or a Parquet file with the types that it has."""
-    rows = _to_arrow(frame) if isinstance(frame, pd.DataFrame) else frame
-    unnamed_index = [name for name in rows.column_names if name.startswith("__index_level_")]
-    rows = rows.drop_columns(unnamed_index)
-    if not rows.num_columns:
-        raise LoadError("It has no columns.")
-    return Reading(rows.rename_columns(unique_names(rows.column_names)))
-
-
-def _to_arrow(frame: pd.DataFrame) -> pa.Table:
-    names = unique_names(map(str, frame.columns))
-    try:
-        return pa.Table.from_pandas(frame.set_axis(names, axis=1), preserve_index=False)
-    except (pa.ArrowException, OverflowError) as error:
-        raise LoadError(f"A column mixes types. Convert it with astype. ({error})") from error
 
 
 def _header(grid: Grid) -> int:

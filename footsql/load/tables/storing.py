@@ -172,7 +172,9 @@ def _add(engine: Engine, job: Job, reading: Reading, method: str, draft: Draft, 
         [load_id, method, key, defaulted],
     )
     _record_replaced(engine, step)
-    load = Load(load_id, reading.file, job.table, *counts, len(reading.problems), notes)
+    load = Load(
+        load_id, reading.file, job.table, *counts, len(reading.problems), notes, reading.columns, reading.glance
+    )
     history.record(engine, job, [(load, reading)])
     return load
 
