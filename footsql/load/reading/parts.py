@@ -17,7 +17,6 @@ import pyarrow as pa
 from footsql.errors import LoadError, suggest
 from footsql.load.reading.frames import Frame
 from footsql.load.reading.grid import Grid, NoTable
-from footsql.load.reading.workbooks import Workbook
 
 MAX_BYTES = 1_000_000_000
 PART_MARK = "#"  # between a file's name and its part's: results.xlsx#E0
@@ -125,6 +124,8 @@ class _Unpacker:
 
 
 def _sheets(data: bytes, label: str, wanted: str) -> Iterator[Part]:
+    from footsql.load.reading.workbooks import Workbook  # late, as most loads have no workbook
+
     workbook = Workbook(data)
     for name in _choose(workbook.sheet_names(), wanted):
         content: Grid | LoadError
