@@ -37,13 +37,13 @@ def _id_of(stint: Stint) -> Hashable:
 
 
 def link_by_birth(people: People, stints: list[Stint]) -> None:
-    """One name, year of birth and nation is one person. A lone name, such as Vitinha, must also stay at one club."""
+    """One name and year of birth is one person at one club. Across clubs it takes a full name and one nation."""
+    with_births = [stint for stint in stints if stint.born]
+    for namesakes in grouped(with_births, lambda stint: (stint.name, stint.born, stint.squad.team)):
+        _link_all(people, namesakes)
 
-    def particulars(stint: Stint) -> Hashable:
-        club = None if is_full(stint.name) else stint.squad[1]
-        return stint.name, stint.born, stint.nation, club
-
-    for namesakes in grouped((stint for stint in stints if stint.born), particulars):
+    full_names = [stint for stint in with_births if is_full(stint.name)]  # two Vitinhas were born in 2000
+    for namesakes in grouped(full_names, lambda stint: (stint.name, stint.born, stint.nation)):
         _link_all(people, namesakes)
 
 
@@ -54,7 +54,7 @@ def link_by_club(people: People, stints: list[Stint]) -> None:
         _link_all(people, namesakes)
 
     full_names = [stint for stint in without_ids if stint.team and is_full(stint.name)]
-    for namesakes in grouped(full_names, lambda stint: (stint.source, stint.squad[1], stint.name)):
+    for namesakes in grouped(full_names, lambda stint: (stint.source, stint.squad.team, stint.name)):
         if len({stint.roster for stint in namesakes}) < len(namesakes):  # a squad has two of that name
             continue
         for one, other in combinations(namesakes, 2):

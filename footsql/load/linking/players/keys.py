@@ -34,7 +34,7 @@ def choose_keys(engine: Engine, persons: list[list[Stint]]) -> dict[Stint, str]:
 def _key_of(stint: Stint, attempt: int = 0) -> str:
     """Such as harry-kane-1c0a5e. It holds only what the file said, so it is the same in every database."""
     label = words_of(stint.player) or (stint.source, *words_of(stint.player_id))
-    particulars = [stint.player_id] if stint.player_id else [stint.season, stint.provider_team]
+    particulars = [stint.player_id] if stint.player_id else [stint.player, stint.season, stint.provider_team]
     text = "|".join(str(part) for part in (stint.source, *particulars, attempt))
     return "-".join([*label, hashlib.sha256(text.encode()).hexdigest()[:_DIGITS]])
 

@@ -8,9 +8,10 @@ from footsql.load.linking.players.aliases import PLAYER_ALIASES, PlayerAlias, Us
 from footsql.load.linking.players.keys import choose_keys, write_keys, write_teams
 from footsql.load.linking.players.people import People
 from footsql.load.linking.players.shared_shots import SharedShots
-from footsql.load.linking.players.squads import join_squads, name_teams
+from footsql.load.linking.players.squads import join_squads
 from footsql.load.linking.players.stints import TABLES, Stint, grouped, read_stints
 from footsql.load.linking.players.team_mates import TeamMates
+from footsql.load.linking.players.teams import name_teams
 
 
 def link_players(engine: Engine, learned_teams: set[Alias]) -> set[Alias]:

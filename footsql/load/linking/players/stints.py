@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from footsql.engine import Engine
 from footsql.load.ledger.corrections import is_corrected
@@ -21,7 +22,10 @@ _FBREF_ID = """nullif(regexp_extract(
     coalesce(extra->>'$."-9999"', extra->>'$."Player-additional"', extra->>'Url'), '(^|/players/)([0-9a-f]{8})(/|$)', 2
 ), '')"""
 
-Squad = tuple[str | None, str]  # a season and a team
+
+class Squad(NamedTuple):
+    season: str | None
+    team: str
 
 
 @dataclass(eq=False)
@@ -53,7 +57,7 @@ class Stint:
     def join_team(self, team: str | None) -> None:
         self.team = team
         # A table of players that names no team is one club's, and another such table is another's.
-        self.squad = (self.season, key(team) if team else f"#{self.load_id}")
+        self.squad = Squad(self.season, key(team) if team else f"#{self.load_id}")
 
     def has_id_of(self, other: "Stint") -> bool:
         return self.player_id is not None and (self.source, self.player_id) == (other.source, other.player_id)
@@ -100,11 +104,12 @@ def _read_tables(engine: Engine) -> list[Stint]:
         SELECT player_season_id, '{TABLES}', {_FBREF_ID} AS player_id, player, league, season,
                if({is_corrected("team")} OR provider_team IS NULL, team, provider_team), provider_team,
                false, {is_corrected("team")} OR provider_team IS NULL,
-               coalesce(extra->>'Born', extra->>'born')[:4], coalesce(extra->>'Nation', extra->>'nation')[-3:],
+               coalesce(extra->>'Born', extra->>'born')[:4] AS born,
+               coalesce(extra->>'Nation', extra->>'nation')[-3:],
                goals, minutes, load_id
         FROM player_seasons LEFT JOIN {PLAYERS.corrected} USING (player_season_id)
         WHERE player IS NOT NULL
-        ORDER BY player_id IS NULL, season, player, provider_team, league, player_season_id
+        ORDER BY player_id IS NULL, season, player, provider_team, league, born, minutes, player_season_id
     """
     return [Stint(*row) for row in engine.execute(query)]
 
