@@ -20,9 +20,9 @@ CREATE OR REPLACE MODEL xg USING logistic('is_goal ~ angle * distance + distance
 SELECT * FROM shot_features WHERE league = 'SIM' /* simulated */ AND NOT is_penalty AND NOT is_free_kick
 UNION ALL BY NAME SELECT * FROM goal_line_misses;
 
-SELECT player, count(*) AS shots, sum(is_goal::INT) AS goals, round(sum(model.xg(s)), 1) AS xg
+SELECT min(player) AS player, count(*) AS shots, sum(is_goal::INT) AS goals, round(sum(model.xg(s)), 1) AS xg
 FROM shot_features s WHERE league = 'SIM' AND NOT is_penalty AND NOT is_free_kick
-GROUP BY player ORDER BY xg DESC, player LIMIT 5;
+GROUP BY player_key ORDER BY xg DESC, player LIMIT 5;
 
 -- 4. At what age do players get the most minutes?
 CREATE OR REPLACE MODEL age_curve USING ols('minutes ~ age + age^2') AS

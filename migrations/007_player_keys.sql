@@ -1,10 +1,11 @@
 -- One key for each person, in every source. footsql fills the keys once the migrations have run.
+-- Keys that the user had already made stay, as corrections.
 
-ALTER TABLE shots ADD COLUMN player_key VARCHAR;
+ALTER TABLE shots ADD COLUMN IF NOT EXISTS player_key VARCHAR;
 ALTER TABLE footsql_meta.shots_loaded ADD COLUMN player_key VARCHAR;
 ALTER TABLE footsql_meta.shots_claims ADD COLUMN player_key VARCHAR;
 
-ALTER TABLE player_seasons ADD COLUMN player_key VARCHAR;
+ALTER TABLE player_seasons ADD COLUMN IF NOT EXISTS player_key VARCHAR;
 ALTER TABLE footsql_meta.player_seasons_loaded ADD COLUMN player_key VARCHAR;
 ALTER TABLE footsql_meta.player_seasons_claims ADD COLUMN player_key VARCHAR;
 
@@ -51,11 +52,6 @@ SELECT shot_id, match_id, provider_match_id, league, season, match_date, team, o
        player_key
 FROM query_table(source);
 
--- A view learns of its new column when it is next read. Creating it anew would lose its comments.
-FROM shot_features LIMIT 0;
-FROM goal_line_misses LIMIT 0;
-FROM pitch_grid LIMIT 0;
-
 CREATE VIEW unlinked_players AS
 WITH listed AS (
     SELECT player_key, min(player) AS player, provider, min(player_id) AS player_id, league, season, team,
@@ -86,9 +82,6 @@ WHERE (shots > 0 OR goals > 0)  -- a player with no goals need not have had a sh
   );
 
 COMMENT ON COLUMN shots.player_key IS 'Identifies the shooter, in every source.';
-COMMENT ON COLUMN shot_features.player_key IS 'Identifies the shooter, in every source.';
-COMMENT ON COLUMN goal_line_misses.player_key IS 'NULL.';
-COMMENT ON COLUMN pitch_grid.player_key IS 'NULL.';
 COMMENT ON COLUMN player_seasons.player_key IS 'Identifies the player, in every source.';
 COMMENT ON COLUMN player_seasons.team IS 'The team, spelled as in matches once linked.';
 COMMENT ON COLUMN player_seasons.provider_team IS 'The team before linking.';

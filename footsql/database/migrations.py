@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from footsql.database.upgrade_steps import describe_player_keys, fill_player_keys, make_room
 from footsql.engine import Engine
 from footsql.errors import DatabaseError
 from footsql.resources import bundled
@@ -54,14 +55,13 @@ def migrate(engine: Engine, path: str, read_only: bool) -> list[str]:
         raise DatabaseError(f"{path} has an older format. Run `footsql migrate` on it first.")
     for number, file in pending.items():
         with engine.transaction():
-            engine.execute(_LEDGER + file.read_text(encoding="utf-8"))
+            migration = file.read_text(encoding="utf-8")
+            if version > 0:
+                make_room(engine, migration)
+            engine.execute(_LEDGER + migration)
             engine.execute("INSERT INTO footsql_meta.migrations VALUES (?, ?, now())", [number, file.stem])
-            if number == newest and 0 < version < _PLAYER_KEYS:
-                _fill_player_keys(engine)
+            if number == _PLAYER_KEYS:
+                describe_player_keys(engine)
+            if number == newest and 0 < version < _PLAYER_KEYS:  # last, as linking needs today's tables
+                fill_player_keys(engine)
     return [file.stem for file in pending.values()]
-
-
-def _fill_player_keys(engine: Engine) -> None:
-    from footsql.load.linking.players.linker import fill_keys  # late, as most commands load nothing
-
-    fill_keys(engine)

@@ -101,8 +101,9 @@ def test_goal_lead_is_the_score_before_the_shot(sample):
 
 def test_finishers_are_ranked_by_evidence_and_not_by_luck(sample):
     sample.sql("""
-        UPDATE shots SET player = 'Sharp' WHERE hash(shot_id) % 20 < if(is_goal, 4, 1);
-        UPDATE shots SET player = 'Lucky' WHERE shot_id = (SELECT min(shot_id) FROM shots WHERE is_goal AND x < 85)""")
+        UPDATE shots SET player = 'Sharp', player_key = 'sharp' WHERE hash(shot_id) % 20 < if(is_goal, 4, 1);
+        UPDATE shots SET player = 'Lucky', player_key = 'lucky'
+        WHERE shot_id = (SELECT min(shot_id) FROM shots WHERE is_goal AND x < 85)""")
     ranked = sample.sql(script("finishers.sql")).df().set_index("player")
     assert ranked.index[0] == "Sharp"
     assert ranked.low["Sharp"] > 1

@@ -54,20 +54,23 @@ def write_keys(engine: Engine, keys: dict[Stint, str]) -> None:
 
 def write_teams(engine: Engine, stints: list[Stint]) -> None:
     teams = _register(engine, {stint.stint_id: stint.team for stint in stints})
-    PLAYERS.update(engine, f"(SELECT stint_id AS {PLAYERS.id}, text AS team FROM {teams})", ["team"])
+    PLAYERS.update(engine, f"(SELECT footsql_stint AS {PLAYERS.id}, footsql_text AS team FROM {teams})", ["team"])
 
 
 def _write(engine: Engine, ledger: Ledger, stint_id: str, keys: str) -> None:
-    rows = f"(SELECT {ledger.id}, text AS player_key FROM {ledger.table} LEFT JOIN {keys} ON stint_id = {stint_id})"
+    rows = f"""(
+        SELECT {ledger.id}, footsql_text AS player_key
+        FROM {ledger.table} LEFT JOIN {keys} ON footsql_stint = {stint_id}
+    )"""
     ledger.update(engine, rows, ["player_key"])
     # A row that the user typed gets a key once, and keeps it.
     engine.execute(f"""
-        UPDATE {ledger.table} SET player_key = text FROM {keys}
-        WHERE player_key IS NULL AND stint_id = {stint_id}
+        UPDATE {ledger.table} SET player_key = footsql_text FROM {keys}
+        WHERE player_key IS NULL AND footsql_stint = {stint_id}
           AND {ledger.id} NOT IN (SELECT {ledger.id} FROM {ledger.loaded})
     """)
 
 
 def _register(engine: Engine, texts: Mapping[int, str | None]) -> str:
-    columns = {"stint_id": pa.array(texts, pa.int64()), "text": pa.array(texts.values(), pa.string())}
+    columns = {"footsql_stint": pa.array(texts, pa.int64()), "footsql_text": pa.array(texts.values(), pa.string())}
     return engine.register(pa.table(columns))

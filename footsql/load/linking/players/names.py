@@ -48,7 +48,7 @@ def is_full(name: Name) -> bool:
 
 def are_same(one: Name, other: Name) -> bool:
     """Return whether they differ at most in the order or the spacing of their words."""
-    return bool(one) and (sorted(one) == sorted(other) or "".join(one) == "".join(other))
+    return bool(one) and not _spellings(one).isdisjoint(_spellings(other))
 
 
 def share_a_word(one: Name, other: Name) -> bool:
@@ -81,6 +81,12 @@ def could_be_same(one: Name, other: Name) -> bool:
 def sounds_of(name: Name) -> frozenset[str]:
     """Return the words that can identify a person, in a form that does not depend on the transliteration."""
     return frozenset(_sound(word) for word in _without_particles(name) if len(word) > 1)
+
+
+@lru_cache(maxsize=100_000)
+def _spellings(name: Name) -> frozenset[str]:
+    """Return it without spaces: as it stands, with its first word last, and in the order of the alphabet."""
+    return frozenset("".join(words) for words in (name, name[1:] + name[:1], sorted(name)))
 
 
 def _without_particles(name: Name) -> Name:

@@ -51,7 +51,7 @@ class TeamMates:
     def _have_same_name_or_id(self, one: Stint, other: Stint) -> bool:
         if one.player_id == other.player_id and not may_be_shirt_number(one):  # a conversion keeps the ids
             return not (one.name and other.name) or share_a_word(one.name, other.name)
-        return share_a_word(one.name, other.name) and are_same(one.name, other.name) and is_full(one.name)
+        return are_same(one.name, other.name) and is_full(one.name)
 
     def _have_same_short_name(self, one: Stint, other: Stint) -> bool:
         return len(one.name) == 1 and one.name == other.name and _in_one_league(one, other)
