@@ -40,13 +40,12 @@ def make_room(engine: Engine, migration: str) -> None:
 
 def describe_player_keys(engine: Engine) -> None:
     """Comment on the new column of each view of shots that the user has not dropped or replaced."""
-    views = dict(engine.execute(_VIEWS))
+    views: dict[str, str] = dict(engine.execute(_VIEWS))
     for view, comment in _KEY_COMMENTS.items():
         if "features_of(" not in views.get(view, ""):
             continue
         # A view learns of a new column when it is next read. Creating it anew would lose its other comments.
-        engine.execute(f"FROM {identifier(view)} LIMIT 0")
-        if "player_key" in _columns(engine, view):
+        if "player_key" in engine.connection.sql(f"FROM {identifier(view)}").columns:
             engine.execute(f"COMMENT ON COLUMN {identifier(view)}.player_key IS {literal(comment)}")
 
 

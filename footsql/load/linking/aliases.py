@@ -45,6 +45,11 @@ class Alias(NamedTuple):
 
 
 TEAM_ALIASES = AliasTable("main.team_aliases", "footsql_meta.learned_aliases", Alias._fields)
+PLAYER_ALIASES = AliasTable(
+    "main.player_aliases",
+    "footsql_meta.learned_player_aliases",
+    ("alias", "player", "team", "season", "provider", "is_same"),
+)
 
 
 def users_team_aliases(engine: Engine) -> list[Alias]:

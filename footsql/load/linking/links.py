@@ -9,10 +9,8 @@ from itertools import chain, groupby
 from footsql.engine import Engine
 from footsql.leagues import KNOWN_LEAGUES
 from footsql.load.ledger.tables import MATCHES, PLAYERS, SHOTS
-from footsql.load.linking.aliases import TEAM_ALIASES, Alias, aliases_in, may_be_in, users_team_aliases
+from footsql.load.linking.aliases import PLAYER_ALIASES, TEAM_ALIASES, Alias, aliases_in, may_be_in, users_team_aliases
 from footsql.load.linking.copies import join_conversions, join_copies, mark_preferred
-from footsql.load.linking.players.aliases import PLAYER_ALIASES
-from footsql.load.linking.players.linker import link_players
 from footsql.load.linking.schedule import Appearance, Schedule
 from footsql.load.linking.sides import LINKED, Side, appearances_of, linked_shots, read_sides
 from footsql.load.linking.team_names import learn_names
@@ -39,6 +37,8 @@ def link(engine: Engine) -> None:
     if has_players:
         PLAYERS.notice(engine)
     if has_shots or has_players:
+        from footsql.load.linking.players.linker import link_players  # late, as seasons alone do not need it
+
         learned |= link_players(engine, learned)
     TEAM_ALIASES.save_learned(engine, learned)
 

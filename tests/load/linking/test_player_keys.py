@@ -157,6 +157,7 @@ def test_keys_do_not_depend_on_the_order_of_loading():
     sample = pd.read_csv(DATA / "shots.csv").head(600)
     abridged = sample.player.str.replace(r"^(\w)\w+", r"\1.", regex=True)
     other = sample.drop(columns=["event_id", "match_id"]).assign(player=abridged, player_id=sample.player_id + 10**6)
+    other["y"] = 100 - other.y  # Opta counts from the other touchline
     players = pd.read_csv(DATA / "players.csv")
     steps = [
         lambda db: db.load_seasons(DATA / "seasons/2023-24.csv"),

@@ -5,7 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from footsql.engine import Engine
-from footsql.load.linking.aliases import AliasTable
+from footsql.load.linking.aliases import PLAYER_ALIASES
 from footsql.load.linking.players.names import Name, words_of
 from footsql.load.linking.players.people import People
 from footsql.load.linking.players.stints import Stint, grouped
@@ -27,9 +27,6 @@ class PlayerAlias(NamedTuple):
         in_team = self.team is None or key(self.team) in teams
         in_source = self.provider is None or key(self.provider) == key(stint.source)
         return in_team and in_source and self.season in (None, stint.season)
-
-
-PLAYER_ALIASES = AliasTable("player_aliases", "footsql_meta.learned_player_aliases", PlayerAlias._fields)
 
 
 class UsersAliases:

@@ -2,9 +2,9 @@
 
 from footsql.engine import Engine
 from footsql.load.ledger.tables import PLAYERS, SHOTS
-from footsql.load.linking.aliases import Alias, users_team_aliases
+from footsql.load.linking.aliases import PLAYER_ALIASES, Alias, users_team_aliases
 from footsql.load.linking.players import careers
-from footsql.load.linking.players.aliases import PLAYER_ALIASES, PlayerAlias, UsersAliases
+from footsql.load.linking.players.aliases import PlayerAlias, UsersAliases
 from footsql.load.linking.players.keys import choose_keys, write_keys, write_teams
 from footsql.load.linking.players.people import People
 from footsql.load.linking.players.shared_shots import SharedShots
