@@ -16,8 +16,16 @@ _ACROSS = (0, 13.84, 24.84, 30.34, 37.66, 43.16, 54.16, 68)
 LENGTH = 105
 WIDTH = 68
 HALFWAY = LENGTH / 2
+SPOT = 94
 _OPTA_ALONG = (0, 5.8, 11.5, 17, 50, 83, 88.5, 94.2, 100)
 _OPTA_ACROSS = (0, 21.1, 36.8, 45.2, 54.8, 63.2, 78.9, 100)
+# Opta's lists also hold values and the ids of rows, which are no codes.
+_OPTA_CODES = (
+    r"""(?i)qualifier_?id['"]? *[:=] *['"]?(\d+)""",  # [{'id': 9001, 'qualifierId': 72}]
+    r"""type['"]: *\{[^{}]*['"](?:value|id)['"]: *(\d+)""",  # [{'type': {'value': 72}}]
+    r"""[{,] *['"]?(\d+)['"]? *:(?! *[Ff]alse)""",  # {72: None}
+    r"""['"](?:id|type)['"]: *['"]?(\d+)""",  # [{'id': 72}]
+)
 _OFF_PITCH = 0.05  # how far outside the lines a position is still believed, as a share of the pitch
 
 
@@ -41,8 +49,14 @@ class Provider:
     stamps_time_in_period: bool = False
     # Whether a goal is marked among the qualifiers, so that a shot without the mark is a miss.
     marks_goals_in_qualifiers: bool = False
-    # A regular expression for the codes in a list of qualifiers.
-    qualifier_code: str = r"\d+"
+    # Whether an own goal is an event of its own, and so never hides among the shots.
+    keeps_own_goals_apart: bool = False
+    # Whether an own goal is filed under the team that gains by it, at the end which that team attacks.
+    credits_own_goals: bool = False
+    # Whether the file has no periods, and its seconds run on from kick-off.
+    has_running_clock: bool = False
+    # Regular expressions for the codes in a list of qualifiers. The first that finds any is used.
+    qualifier_codes: tuple[str, ...] = (r"\d+",)
 
     def is_proven_by(self, headings: Collection[str]) -> bool:
         """Return whether a file's headings, as keys, can only be this provider's."""
@@ -84,6 +98,7 @@ PROVIDERS = {
             along=(0, 6, 12, 18, 60, 102, 108, 114, 120),
             across=(80, 62, 50, 44, 36, 30, 18, 0),
             stamps_time_in_period=True,
+            keeps_own_goals_apart=True,
         ),
         Provider(
             "opta",
@@ -92,14 +107,25 @@ PROVIDERS = {
                 "qualifiers expanded_minute",
                 "satisfied_events_types",
                 "RegularPlay FromCorner",
+                "qualifiers type_id period_id",
+                "typeId timeMin",
+                "typeId contestantId",
+                "type_id period_id min sec",
             ),
             along=_OPTA_ALONG,
             across=_OPTA_ACROSS,
-            qualifier_code=r"""(?i)qualifier_?id['"]: *['"]?(\d+)""",  # its lists also hold values, which are no codes
+            qualifier_codes=_OPTA_CODES,
         ),
         Provider(
             "understat",
-            proofs=("xG result shotType", "xG h_a", "xG lastAction", "result h_a shotType", "xG result assist_player"),
+            proofs=(
+                "xG result shotType",
+                "xG h_a",
+                "xG lastAction",
+                "result h_a shotType",
+                "xG result assist_player",
+                "xG result situation location_x",
+            ),
             along=tuple(mark / 100 for mark in _OPTA_ALONG),
             across=tuple(mark / 100 for mark in _OPTA_ACROSS),
             names_seasons_by_first_year=True,
@@ -111,31 +137,50 @@ PROVIDERS = {
             across=(0, 68),
         ),
         Provider(
+            "sofascore",
+            proofs=(
+                "playerCoordinates.x",
+                "playerCoordinates",
+                "isHome shotType incidentType",
+                "isHome goalMouthLocation",
+            ),
+            # Opta's pitch, seen from the goal that is attacked.
+            along=_OPTA_ALONG[::-1],
+            across=_OPTA_ACROSS[::-1],
+            credits_own_goals=True,
+            has_running_clock=True,
+        ),
+        Provider(
             "wyscout",
-            proofs=("sub_event tags", "subEventName", "subEventId", "matchPeriod eventSec"),
+            proofs=("sub_event tags", "subEventName", "subEventId", "matchPeriod eventSec", "type.primary"),
             along=(0, 100),
             across=(100, 0),
             usual_situation="open_play",
             marks_goals_in_qualifiers=True,
+            keeps_own_goals_apart=True,
         ),
         Provider(
             "kloppy",
             proofs=("coordinates_x period_id",),
             along=(0, 1),
             across=(1, 0),
-            keeps_end=("provider_match_id", "team", "period"),
+            keeps_end=("match", "team", "period"),
             usual_situation="open_play",
             stamps_time_in_period=True,
+            keeps_own_goals_apart=True,
         ),
         Provider(
             "spadl",
             proofs=("start_x type_name result_name", "start_x type_id result_id"),
             along=(0, 105),
             across=(0, 68),
-            keeps_end=("provider_match_id", "team"),
+            keeps_end=("match", "team"),
+            keeps_own_goals_apart=True,
         ),
     )
 }
+# Whose data a file is when only --pitch describes it.
+CLUB = Provider("club", proofs=(), along=(0, LENGTH), across=(0, WIDTH))
 
 
 def named_provider(name: str) -> Provider:

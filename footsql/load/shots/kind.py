@@ -14,11 +14,13 @@ from footsql.load.loader import run_load
 from footsql.load.merging import MergedKind
 from footsql.load.providers import named_provider
 from footsql.load.reading.labels import labels_of
+from footsql.load.reading.roles import named_roles
 from footsql.load.report import Load
 from footsql.load.shots.game_state import score_shots, time_shots
 from footsql.load.shots.ids import shot_ids
+from footsql.load.shots.pitch import read_pitch
 from footsql.load.shots.reader import read_shots
-from footsql.load.shots.vocabulary import field_named
+from footsql.load.shots.vocabulary import COLUMNS
 
 _TEAMS_NAMED = 5  # in the note on shots that found no match
 
@@ -34,14 +36,16 @@ def load_shots(
 ) -> list[Load]:
     labels = labels_of(engine, league, season)
     named = named_provider(provider) if provider else None
-    renamed = {field_named(ours): theirs for ours, theirs in columns.items()}
+    renamed = named_roles(columns, COLUMNS)
+    own_pitch = read_pitch(pitch) if pitch is not None else None
     options = given_options(
         league=labels.league,
         season=labels.season,
         provider=named.name if named else None,
         columns=renamed,
+        pitch=str(own_pitch) if own_pitch else None,
     )
-    read = partial(read_shots, labels=labels, provider=named, renamed=renamed)
+    read = partial(read_shots, labels=labels, provider=named, pitch=own_pitch, named=renamed)
     return run_load(engine, Job(ShotKind(), SHOTS.table, options, read), sources)
 
 

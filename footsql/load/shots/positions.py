@@ -1,21 +1,29 @@
 """Reads where each shot was taken, in metres on our pitch, with every team attacking the same end."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from footsql.errors import LoadError
-from footsql.load.providers import HALFWAY, LENGTH, WIDTH, Provider
+from footsql.errors import counted
+from footsql.load.providers import HALFWAY, LENGTH, SPOT, WIDTH
 from footsql.load.reading.columns import Objects
 from footsql.load.shots.sheet import ShotSheet
 from footsql.stats.arrays import Bools, Floats
 
+OWN_THIRD = LENGTH / 3  # hardly anyone shoots from there
 _NUMBER = r"-?\d+(?:\.\d*)?(?:e[-+]?\d+)?"
 
 
-def read_positions(sheet: ShotSheet, is_own_goal: Bools, spells: list[Objects | Floats]) -> tuple[Floats, Floats]:
-    """Return x and y. `spells` are the columns within which a team keeps to one end, if teams change ends."""
+class Positions(NamedTuple):
+    x: Floats  # NaN if it is missing or off the pitch
+    y: Floats
+    raw_x: Floats  # as in the file
+    raw_y: Floats
+
+
+def read_positions(sheet: ShotSheet, outcomes: Objects, context: pd.DataFrame) -> Positions:
     if sheet.has("x", "y"):
         x_column, y_column = sheet["x"], sheet["y"]
         raw_x = sheet.numbers(x_column)
@@ -25,58 +33,88 @@ def read_positions(sheet: ShotSheet, is_own_goal: Bools, spells: list[Objects | 
         pairs = sheet.parse(x_column, _pair, "not a position")
         raw_x, raw_y = np.array([pair or (np.nan, np.nan) for pair in pairs]).T
 
-    x, y = sheet.provider.metres(raw_x, raw_y)
-    x_is_off = np.isnan(x) & ~np.isnan(raw_x)
-    y_is_off = np.isnan(y) & ~np.isnan(raw_y)
-    sheet.complain(x_column, x_is_off, "off the pitch")
-    sheet.complain(y_column, y_is_off, "off the pitch")
+    pitch = sheet.pitch.fitted_to(raw_x, raw_y) if sheet.pitch else sheet.provider
+    x, y = pitch.metres(raw_x, raw_y)
+    sheet.complain(x_column, np.isnan(x) & ~np.isnan(raw_x), "off the pitch")
+    sheet.complain(y_column, np.isnan(y) & ~np.isnan(raw_y), "off the pitch")
+    centred = [axis for axis, ends in (("x", pitch.along), ("y", pitch.across)) if ends[0] < 0]
+    if centred:
+        sheet.notes.append(f"The middle of the pitch was taken as 0 for {' and '.join(centred)}.")
 
-    if spells and np.mean(x < HALFWAY) > 0.1:  # otherwise the export has already turned them
-        turned = _attack_the_near_end(x, is_own_goal, spells)
-        x = np.where(turned, LENGTH - x, x).round(9)
-        y = np.where(turned, WIDTH - y, y).round(9)
-
-    is_placed = ~np.isnan(x + y)
-    _check_scale(sheet.provider, x[is_placed & ~is_own_goal], is_off=x_is_off | y_is_off)
-    if not is_placed.any():
-        raise LoadError("None of its shots has a position that can be read. Give --column x=THEIRS --column y=THEIRS.")
-    return x, y
+    turned = _to_turn(sheet, x, outcomes, context)
+    x = np.where(turned, LENGTH - x, x).round(9)
+    y = np.where(turned, WIDTH - y, y).round(9)
+    return Positions(x, y, raw_x, raw_y)
 
 
-def _attack_the_near_end(x: Floats, is_own_goal: Bools, spells: list[Objects | Floats]) -> Bools:
-    """Return the shots of the spells in which a team's median shot is in the half where x is small."""
-    groups = [pd.factorize(column)[0] for column in spells]
+def from_spot(x: Floats, y: Floats) -> Floats:
+    """Return the metres to the nearer penalty spot. Some providers put half of a shoot-out at each end."""
+    metres: Floats = np.hypot(np.maximum(x, LENGTH - x) - SPOT, y - WIDTH / 2)
+    return metres
+
+
+def is_on_spot(x: Floats, y: Floats) -> Bools:
+    """Positions that are clicked by hand scatter by a metre or two."""
+    return from_spot(x, y) <= 2.5
+
+
+def _to_turn(sheet: ShotSheet, x: Floats, outcomes: Objects, context: pd.DataFrame) -> Bools:
+    """Return the shots whose team attacks the end where x is small."""
+    is_own_goal = outcomes == "own_goal"
+    if sheet.provider.credits_own_goals:
+        is_credited: Bools = is_own_goal & (x > HALFWAY)
+        return is_credited
     towards_goal = np.where(is_own_goal, LENGTH - x, x)
-    medians: Floats = pd.Series(towards_goal).groupby(groups).transform("median").to_numpy()
-    return medians < HALFWAY
+    if sheet.pitch:
+        return _to_turn_on_own_pitch(sheet, towards_goal, outcomes, context)
+    if sheet.provider.keeps_end:
+        return _by_spell(towards_goal, context, sheet.provider.keeps_end)
+    return np.zeros(len(x), bool)
 
 
-def _check_scale(provider: Provider, x: Floats, is_off: Bools) -> None:
-    """Refuse positions on another provider's scale: they are far from goal, or many are off the pitch."""
-    tolerated = 0.1 * len(is_off)
-    is_too_far_out = False
-    if len(x):
-        tolerated = max(tolerated, 1)
-        is_too_far_out = bool(np.median(x) < _lowest_median(len(x)))
-    if is_too_far_out or np.count_nonzero(is_off) > tolerated:
-        raise LoadError(
-            f"Its positions do not fit {provider.name}'s pitch, where x runs to {provider.along[-1]:g} at the goal "
-            f"and y to {max(provider.across):g}. Give the right --provider, or rescale them."
+def _to_turn_on_own_pitch(sheet: ShotSheet, x: Floats, outcomes: Objects, context: pd.DataFrame) -> Bools:
+    """Teams may all attack one end, keep to an end each, or change ends at half-time."""
+    # A goal from the far end may be an own goal, so the misses decide, if there are any.
+    is_miss = outcomes == "miss"
+    witnesses = pd.Series(x).where(is_miss) if is_miss.any() else pd.Series(x)
+    spells = [context["match"], context["team"], context["period"]]
+    medians = witnesses.groupby(spells).transform("median")
+
+    share_low = (witnesses.dropna() < HALFWAY).mean()
+    uses_both_ends = 0.1 < share_low < 0.9
+    if uses_both_ends:
+        medians = medians.fillna(pd.Series(x))
+    else:  # it takes two shots from near the other goal to go against the whole file
+        is_clear = (witnesses.groupby(spells).transform("count") >= 2) & ((medians - HALFWAY).abs() > 15)
+        medians = medians.where(is_clear, witnesses.median())
+    turned: Bools = (medians < HALFWAY).to_numpy()
+
+    is_stray = np.where(turned, LENGTH - witnesses, witnesses) < OWN_THIRD
+    if uses_both_ends and is_stray.mean() > 0.02:
+        sheet.notes.append(
+            "Teams shoot at both ends, and it does not say when they change, so each shot was taken to be at the "
+            "nearer goal. An own goal that it does not flag counts as a goal."
         )
+        return x < HALFWAY
+    if turned.any():
+        sheet.notes.append(
+            f"Turned round, as their team attacks the end where x is small: {counted(turned.sum(), 'shot')}."
+        )
+    return turned
 
 
-def _lowest_median(shots: int) -> float:
-    """Return the smallest believable median of x, in metres. A few shots may all be long ones."""
-    if shots >= 50:
-        return 80
-    if shots > 5:
-        return 50
-    return 2
+def _by_spell(x: Floats, context: pd.DataFrame, spell: tuple[str, ...]) -> Bools:
+    """Judge each spell, such as one team's match, by its median shot."""
+    groups = [context[name] for name in spell]
+    medians: Floats = pd.Series(x).groupby(groups).transform("median").to_numpy()
+    # In a file that is mostly turned already, a lone shot from just inside the own half is what it seems.
+    uses_both_ends = np.mean(x < HALFWAY) > 0.1
+    return medians < (HALFWAY if uses_both_ends else OWN_THIRD)
 
 
 def _pair(text: str) -> tuple[float, float] | None:
     """Read [105.1, 22.9], or the first of Wyscout's [{'y': 41, 'x': 88}, ...]."""
-    named = [re.search(rf"""{axis}['"]? *[:=] *({_NUMBER})""", text) for axis in "xy"]
+    named = [re.search(rf"""{axis}['"]? *[:=] *['"]?({_NUMBER})""", text) for axis in "xy"]
     numbers = [found[1] for found in named if found] or re.findall(_NUMBER, text)
     if len(numbers) not in (2, 3):  # the third is a height
         return None

@@ -1,35 +1,41 @@
 """A shot file, with its provider known and its columns matched to our fields."""
 
+import html
 import re
 from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
 
-from footsql.errors import LoadError, suggest
-from footsql.load.providers import PROVIDERS, Provider
-from footsql.load.reading.columns import Objects
+from footsql.errors import LoadError
+from footsql.load.providers import CLUB, PROVIDERS, Provider
+from footsql.load.reading.columns import Objects, translated
 from footsql.load.reading.grid import Grid
 from footsql.load.reading.numbers import is_whole
+from footsql.load.reading.roles import Roles
 from footsql.load.reading.sheet import Sheet, find_header, key
-from footsql.load.shots.vocabulary import CODED_FIELDS, CODES, COLUMNS
+from footsql.load.shots.pitch import Pitch
+from footsql.load.shots.vocabulary import CODED_FIELDS, CODES, COLUMNS, OWN_COLUMNS
 
 # Where these are present, our columns say less than the file does, so they also stay in `extra`.
 _ALSO_EXTRA = {"outcome", "event", "qualifiers", "play_pattern", "last_action", "team_id", "home_team_id"}
+_ALSO_EXTRA |= {"attack_types", "goal_type"}
 
 
 class ShotSheet(Sheet):
     """`sheet[field]` is the column that holds one of the fields in `vocabulary.COLUMNS`."""
 
-    def __init__(self, grid: Grid, provider: Provider | None, renamed: Mapping[str, str]) -> None:
-        super().__init__(grid, _header(grid, renamed))
+    def __init__(self, grid: Grid, provider: Provider | None, pitch: Pitch | None, named: Mapping[str, str]) -> None:
+        super().__init__(grid, header_row(grid, named))
+        self.pitch = pitch
         self.provider = self._recognise(provider)
-        self.columns: dict[str, int | None] = {}
-        for field in COLUMNS:
-            column = self._named(renamed[field]) if field in renamed else self._locate(field)
-            self.columns[field] = column
-            if column is not None and field not in _ALSO_EXTRA:
-                self.used.add(column)
+        roles = Roles(self, {field: self._headings(field) for field in COLUMNS}, named)
+        self.columns = {field: roles.take(field) for field in COLUMNS}
+        self.taken = roles.taken
+        self.used = {
+            column for field, column in self.columns.items() if column is not None and field not in _ALSO_EXTRA
+        }
+        self._take_second_id()
         if not self.has("x", "y") and not self.has("location"):
             raise LoadError("It lacks one of the position's two columns. Give --column x=THEIRS --column y=THEIRS.")
 
@@ -38,6 +44,21 @@ class ShotSheet(Sheet):
 
     def has(self, *fields: str) -> bool:
         return all(self[field] is not None for field in fields)
+
+    def find(self, *names: str) -> int | None:
+        """R and pandas call an unnamed index X, so two columns can pass for x: the later is meant."""
+        column = super().find(*names)
+        if column is None or key(self.header[column]) not in ("x", "y"):
+            return column
+        alike = [other for other, name in enumerate(self.header) if key(name) == key(self.header[column])]
+        exact = [other for other in alike if self.header[other] in names and other > 0]
+        return (exact or alike)[-1]
+
+    def names(self, field: str) -> Objects:
+        """Read the names of players or teams. Scraped ones keep the web page's escapes, as in N&#039;Golo."""
+        names = self.ids(field)
+        plain = {name: html.unescape(name) for name in set(names) if name}
+        return translated(names, plain)
 
     def ids(self, field: str) -> Objects:
         """Read ids or names. pandas writes an id as 158133.0, and a spreadsheet as 158,133 or 1.58133E+05."""
@@ -50,7 +71,7 @@ class ShotSheet(Sheet):
 
     def words(self, field: str) -> Objects:
         """Return a column of labels as keys, with the provider's numbers spelled out."""
-        codes = self._codes(field)
+        codes = self.codes_of(field)
 
         def word(text: str) -> str:
             # WhoScored and StatsBomb nest labels: {'value': 16, 'displayName': 'Goal'}.
@@ -60,59 +81,41 @@ class ShotSheet(Sheet):
 
         return self.parse(self[field], word)
 
-    def qualifiers(self) -> Objects:
-        """Return the set of words in each row's list of tags or qualifiers."""
-        codes = self._codes("qualifiers")
-
-        def words(text: str) -> frozenset[str]:
-            without_false = re.sub(r"""['"]\w+['"]: *[Ff]alse""", "", text)
-            spelled = [key(word) for word in re.findall(r"[A-Za-z_]+", without_false)]
-            numbers = re.findall(self.provider.qualifier_code, text)
-            coded = [codes[number] for number in numbers if number in codes]
-            return frozenset(spelled + coded)
-
-        return self.parse(self["qualifiers"], words)
-
     def _recognise(self, named: Provider | None) -> Provider:
         candidates = [provider for provider in PROVIDERS.values() if provider.is_proven_by(self.positions)]
         proven = candidates[0] if len(candidates) == 1 else None
+        if self.pitch:
+            return named or proven or CLUB
         if named and proven and not named.has_pitch_of(proven):
             self.notes.append(f"Its columns look like {proven.name}'s, but {named.name}'s pitch was used, as asked.")
         provider = named or proven
         if provider is None:
             raise LoadError(
                 "Its columns do not prove whose data it is, and providers measure the pitch differently. "
-                f"Give --provider, one of {', '.join(PROVIDERS)}."
+                f"Give --provider, one of {', '.join(PROVIDERS)}, or for your own coordinates --pitch 105x68."
             )
         return provider
 
-    def _named(self, heading: str) -> int:
-        """Return the column that --column names."""
-        if heading in self.header:
-            return self.header.index(heading)
-        column = self.find(heading)
-        if column is None:
-            raise LoadError(f"It has no column '{heading}', which --column names.{suggest(heading, self.header)}")
-        return column
+    def _headings(self, field: str) -> str:
+        """Return a field's usual headings in this provider's files. A column that holds something comes first."""
+        own = OWN_COLUMNS.get(self.provider.name, {}).get(field, "")
+        coded = [heading for heading in self._own_codes() if CODED_FIELDS.get(heading) == field]
+        headings = COLUMNS[field].split() + own.split() + coded
+        headings.sort(key=lambda heading: not self.filled(self.find(heading)).any())
+        return " ".join(headings)
 
-    def _locate(self, field: str) -> int | None:
-        """Return the first of a field's usual columns that holds anything, or else the first that is there."""
-        headings = COLUMNS[field].split()
-        headings += [heading for heading in self._own_codes() if CODED_FIELDS.get(heading) == field]
-        # R and pandas call an unnamed index X, so a capital and a small x can both be there: the later is meant.
-        last_first = list(reversed(range(self.width)))
-        candidates = []
-        for heading in headings:
-            candidates += [column for column in last_first if key(self.header[column]) == key(heading)]
-        for column in candidates:
-            if self.filled(column).any():
-                return column
-        return candidates[0] if candidates else None
+    def _take_second_id(self) -> None:
+        """LanusStats lays each player's record beside the shot's, so a second `id` is the player's."""
+        ids = [column for column, name in enumerate(self.header) if re.fullmatch(r"id(\.1)?", name)]
+        if len(ids) == 2 and self.taken.get("player") == "name" and not self.has("player_id"):
+            self.columns["player_id"] = ids[1]
+            self.taken["player_id"] = self.header[ids[1]]
+            self.used.add(ids[1])
 
     def _own_codes(self) -> dict[str, dict[int, str]]:
         return CODES.get(self.provider.name, {})
 
-    def _codes(self, field: str) -> dict[str, str]:
+    def codes_of(self, field: str) -> dict[str, str]:
         """Return the word for each number that the provider uses in a field."""
         words: dict[str, str] = {}
         for heading, codes in self._own_codes().items():
@@ -121,8 +124,8 @@ class ShotSheet(Sheet):
         return words
 
 
-def _header(grid: Grid, renamed: Mapping[str, str]) -> int:
-    headings = COLUMNS["x"].split() + COLUMNS["location"].split() + list(renamed.values())
+def header_row(grid: Grid, named: Mapping[str, str]) -> int:
+    headings = [*COLUMNS["x"].split(), *COLUMNS["location"].split(), *named.values()]
     wanted = {key(heading) for heading in headings}
 
     def is_header(keys: set[str]) -> bool:

@@ -8,6 +8,7 @@ import pandas as pd
 from footsql.load.reading.columns import Objects, blank, translated
 from footsql.load.shots.sheet import ShotSheet
 from footsql.load.shots.vocabulary import SIDES
+from footsql.stats.arrays import Bools
 
 
 class Teams(NamedTuple):
@@ -17,10 +18,10 @@ class Teams(NamedTuple):
 
 
 def read_teams(sheet: ShotSheet, match_ids: Objects) -> Teams:
-    team = sheet.ids("team")
-    opponent = sheet.ids("opponent")
-    home = sheet.ids("home_team")
-    away = sheet.ids("away_team")
+    team = sheet.names("team")
+    opponent = sheet.names("opponent")
+    home = sheet.names("home_team")
+    away = sheet.names("away_team")
     side = _sides(sheet, team, home, away)
 
     for name, ours, theirs in (("home", home, away), ("away", away, home)):
@@ -32,6 +33,19 @@ def read_teams(sheet: ShotSheet, match_ids: Objects) -> Teams:
 
     is_home = np.where(blank(side), np.array(None), side == "home")
     return Teams(team, opponent, is_home)
+
+
+def charge_own_goals(sheet: ShotSheet, teams: Teams, match_ids: Objects, is_own_goal: Bools) -> Teams:
+    """Move own goals from the team that gained by them to the scorer's, unless his other shots show it is done."""
+    shooters = list(zip(match_ids, sheet.ids("player"), teams.is_home))
+    known = {shooter for shooter, is_own in zip(shooters, is_own_goal) if shooter[1] and not is_own}
+    moves = is_own_goal & np.array([shooter not in known for shooter in shooters])
+    other_side = translated(teams.is_home, {True: False, False: True})
+    return Teams(
+        team=np.where(moves, teams.opponent, teams.team),
+        opponent=np.where(moves, teams.team, teams.opponent),
+        is_home=np.where(moves, other_side, teams.is_home),
+    )
 
 
 def _sides(sheet: ShotSheet, team: Objects, home: Objects, away: Objects) -> Objects:

@@ -1,58 +1,60 @@
 """What providers call the columns of a shot file, and the values in them. Case and punctuation do not matter."""
 
-from footsql.errors import LoadError, suggest
 from footsql.load.reading.sheet import key
 
 # For each of our fields, the headings that hold it, most telling first.
 COLUMNS = {
     "shot_id": "shot_id id event_id original_event_id action_id",
-    "provider_match_id": "provider_match_id match_id game_id",
-    "league": "league league_name competition competition_name",
+    "provider_match_id": "provider_match_id match_id game_id match_info.id general.match_id",
+    "league": "league league_name competition competition_name general.league_name",
     "season": "season season_name league_season year",
-    "match_date": "match_date date game_date datetime match_time_utc match_time_utc_date",
+    "match_date": "match.dateutc match_date date game_date datetime match_time_utc_date match_time_utc "
+    "match_info.local_date general.match_time_utc_date",
     "team": "team team_name squad team_id contestant_id",
-    "opponent": "opponent opponent_name opponent_team_name",
+    "opponent": "opponent opponent_name opponent_team_name vs_team_name",
     "side": "side h_a home_away is_home",
-    "home_team": "home_team h_team home_team_name",
-    "away_team": "away_team a_team away_team_name",
+    "home_team": "home_team h_team home_team_name general.home_team.name",
+    "away_team": "away_team a_team away_team_name general.away_team.name",
     "team_id": "team_id",
-    "home_team_id": "home_team_id",
+    "home_team_id": "home_team_id general.home_team.id",
     "player": "player player_name full_name",
     "player_id": "player_id",
     "period": "period period_id match_period period_display_name period_value half",
     "minute": "minute min time_min",
-    "added_minutes": "min_added",
+    "added_minutes": "min_added added_time",
     "second": "second event_sec time_seconds seconds sec time_sec",
     "timestamp": "timestamp",
-    "x": "x shot_x location_x start_x coordinates_x x_start start_location_x pos_x positions_0_x",
-    "y": "y shot_y location_y start_y coordinates_y y_start start_location_y pos_y positions_0_y",
-    "location": "location positions coordinates",
+    "x": "x shot_x location_x start_x coordinates_x x_start start_location_x pos_x positions_0_x player_coordinates_x",
+    "y": "y shot_y location_y start_y coordinates_y y_start start_location_y pos_y positions_0_y player_coordinates_y",
+    "location": "location positions coordinates player_coordinates",
     "event": "sub_event sub_event_name type_name event_type type_display_name type event_name type_primary",
     "outcome": "shot_outcome shot_outcome_name result result_name outcome_name outcome",
     "body_part": "body_part body_part_name shot_body_part shot_body_part_name body_part_type",
     "situation": "situation set_piece_type sub_type_name shot_type_name",
     "shot_type": "shot_type",  # a body part to Understat and FotMob, a situation to StatsBomb
     "play_pattern": "play_pattern play_pattern_name",
-    "qualifiers": "qualifiers tags",
+    "qualifiers": "qualifiers qualifier tags",
+    "attack_types": "possession_types",
+    "goal_type": "goal_type",
     "last_action": "last_action",
     "is_shot": "is_shot",
     "is_goal": "is_goal goal shot_is_goal",
     "is_own_goal": "is_own_goal own_goal goal_own",
+    "is_shootout": "is_shootout shootout is_penalty_shootout penalty_shootout",
     "provider_xg": "provider_xg xg shot_statsbomb_xg statsbomb_xg expected_goals shot_xg",
 }
-_OTHER_NAMES = {"match_id": "provider_match_id", "date": "match_date", "xg": "provider_xg", "goal": "is_goal"}
-_OTHER_NAMES |= {"result": "outcome", "id": "shot_id", "is_home": "side"}
-
-
-def field_named(name: str) -> str:
-    """Return the field that the left side of --column means."""
-    field = _OTHER_NAMES.get(name.lower(), name.lower())
-    if field not in COLUMNS:
-        raise LoadError(
-            f"--column takes ours=theirs, and '{name}' is not one of ours.{suggest(name, COLUMNS)} "
-            f"They are {', '.join(COLUMNS)}."
-        )
-    return field
+# Headings that hold a field only in one provider's files.
+OWN_COLUMNS = {
+    "sofascore": {
+        "outcome": "shot_type",
+        "minute": "time",
+        "player": "name",
+        "league": "tournament",
+    },
+    "wyscout": {"qualifiers": "type_secondary"},
+}
+# Records that pandas saves whole in one cell, such as {'name': 'Ada', 'id': 7}.
+RECORDS = "player team opponent_team type shot player_coordinates possession"
 
 
 def _words(**spellings: str) -> dict[str, str]:
@@ -66,30 +68,33 @@ def _words(**spellings: str) -> dict[str, str]:
 
 # In each of these, an earlier meaning wins where a shot is marked with two.
 BODY_PARTS = _words(
-    head="head header head_or_body head_other head_body",
-    left_foot="left_foot foot_left left",
-    right_foot="right_foot foot_right right",
+    head="head header head_or_body head_other head_or_other head_body",
+    left_foot="left_foot foot_left left_footed left",
+    right_foot="right_foot foot_right right_footed right",
     foot="foot",
     other="other other_body_part other_body_parts no_touch chest",
 )
 SITUATIONS = _words(
-    penalty="penalty shot_penalty is_penalty",
+    penalty="penalty shot_penalty is_penalty shootout penalty_shootout postmatch_penalty",
     free_kick="free_kick direct_free_kick free_kick_shot shot_freekick is_free_kick",
-    corner="corner from_corner direct_corner corner_kick",
-    set_piece="set_piece throw_in_set_piece from_free_kick throw_in",
+    corner="corner from_corner direct_corner corner_kick shot_after_corner",
+    set_piece="set_piece throw_in_set_piece from_free_kick throw_in shot_after_free_kick shot_after_throw_in",
     counter="counter fast_break from_counter counter_attack is_counter_attack is_counter",
-    open_play="open_play regular_play individual_play kick_off shot",
+    open_play="open_play regular_play individual_play kick_off shot regular assisted",
 )
 OUTCOMES = _words(
     own_goal="own_goal own_goal_against",
     goal="goal success scored",
     miss="miss missed missed_shot missed_shots saved saved_shot attempt_saved blocked blocked_shot post shot_on_post "
-    "off_t off_target on_target wayward wide saved_off_t saved_off_target saved_to_post fail offside no_goal",
+    "off_t off_target on_target wayward wide saved_off_t saved_off_target saved_to_post fail offside no_goal "
+    "save block",
 )
 SHOT_EVENTS = {
     *map(key, ["shot", "free_kick_shot", "penalty", "shot_freekick", "shot_penalty", "own_goal", "own_goal_against"]),
     *map(key, ["goal", "miss", "post", "attempt_saved", "missed_shots", "saved_shot", "shot_on_post", "blocked_shot"]),
+    *map(key, ["missed_shot", "postmatch_penalty"]),
 }
+SHOOTOUT_KICKS = {*map(key, ["shootout", "penalty_shootout", "postmatch_penalty"])}
 PERIODS = _words(
     **{
         "1": "1H first_half 1st_half first",
