@@ -141,6 +141,10 @@ def _context(record: Record) -> Record:
         plain = {heading: cell for heading, cell in fields.items() if not isinstance(cell, list)}
         if len(plain) <= _MAX_CONTEXT:
             context |= plain
+        elif isinstance(value, dict):  # its own few fields may still name the match
+            own = {f"{name}.{inner}": cell for inner, cell in value.items() if not isinstance(cell, dict | list)}
+            if len(own) <= _MAX_CONTEXT:
+                context |= own
     return context
 
 

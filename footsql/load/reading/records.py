@@ -12,11 +12,16 @@ Record = dict[str, Any]
 def flatten(record: Mapping[Any, Any], prefix: str = "") -> Record:
     flat: Record = {}
     for name, value in record.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and not _is_set_of_codes(value):
             flat |= flatten(value, f"{prefix}{name}.")
         else:
             flat[f"{prefix}{name}"] = value
     return flat
+
+
+def _is_set_of_codes(record: Record) -> bool:
+    """Tell the likes of Opta's {28: None}, where the key says it all, and a column would be blank."""
+    return all(str(name).isdigit() for name in record) and any(value is None for value in record.values())
 
 
 def headings_of(records: list[Record]) -> list[str]:
