@@ -71,10 +71,29 @@ def test_wyscout_v3_has_shots_under_several_types(db, rows, write, save):
 def test_wyscout_v2_tags_an_own_goal_on_whatever_the_defender_did(db, rows, write):
     events = [
         {"subEventName": name, "tags": [{"id": tag}], "positions": [{"x": x, "y": "50"}]}
+        | {"matchId": 5000, "teamId": 1, "matchPeriod": "1H", "eventSec": tag}
         for name, tag, x in [("Shot", 101, "90"), ("Reflexes", 101, 0), ("Touch", 102, 4)]
     ]
     db.load_shots(write(json.dumps(events)))
     assert rows("SELECT x, is_goal, is_own_goal FROM shots ORDER BY x") == [(4.2, False, True), (94.5, True, False)]
+
+
+def test_a_match_page_of_fotmob_names_the_match_around_its_shots(db, rows, write):
+    general = {"matchId": "4000", "matchTimeUTCDate": "2021-08-13T19:00:00.000Z"}
+    general |= {"homeTeam": {"name": "Alby", "id": 1}, "awayTeam": {"name": "Bexley", "id": 2}}
+    shot = {"id": 9, "eventType": "Goal", "teamId": 2, "x": 94, "y": 30, "min": 3, "expectedGoals": 0.2}
+    momentum = [{"minute": minute, "value": 1} for minute in range(90)]
+    page = {"general": general, "content": {"momentum": momentum, "shotmap": {"shots": [shot]}}}
+    db.load_shots(write(json.dumps(page)))
+    assert rows("SELECT provider_match_id, match_date::TEXT, team, opponent, is_home FROM shots") == [
+        ("4000", "2021-08-13", "Bexley", "Alby", False)
+    ]
+
+
+def test_understats_two_lists_are_one_match(db, rows, write):
+    shot = {"X": "0.9", "Y": "0.5", "xG": "0.1", "result": "Goal", "h_team": "Alby", "a_team": "Bexley"}
+    db.load_shots(write(json.dumps({side: [shot | {"h_a": side}] for side in "ha"})))
+    assert rows("SELECT team, is_home FROM shots ORDER BY 1") == [("Alby", True), ("Bexley", False)]
 
 
 # A header that is no own goal, although 28 is among its values or ids, and an own goal.
