@@ -89,6 +89,12 @@ def test_a_winger_and_a_list_of_goals_are_football(db, shots):
     assert "goals alone" in load.notes[0]
 
 
+def test_a_load_says_what_it_understood(db, shots):
+    (load,) = db.load_shots(shots.rename(columns={"x": "Along"}), pitch="105x68", columns={"x": "Along"})
+    assert load.glance == "120 shots, 12% scored, penalties 11 m out"
+    assert load.columns["x"] == "Along"
+
+
 def test_another_pitch_replaces_the_earlier_load(db, rows, shots):
     for pitch in ("106x68", "105x68"):
         db.load_shots(shots, pitch=pitch)
