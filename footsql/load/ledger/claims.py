@@ -56,13 +56,15 @@ class Ledger(Correctable):
         """)
         changed: Counter[int] = Counter()
         new_rows = incoming
-        if any(known for _, _, known in counts):
+        has_known_rows = any(known for _, _, known in counts)
+        if has_known_rows:
             changed.update(self._merge_known(engine, incoming, names))
             new_rows = f"(FROM {incoming} WHERE {key} NOT IN (SELECT {key} FROM {self.claims}))"
 
         columns = ", ".join([key, *names, "load_id"])
         self.insert(engine, self._with_derived(f"(SELECT {columns} FROM {new_rows})"))
-        self._drop_lone_claims(engine)
+        if has_known_rows:
+            self._drop_lone_claims(engine)
 
         outcomes = {}
         for load_id, added, known in counts:
