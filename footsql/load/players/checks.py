@@ -13,6 +13,12 @@ _MAYBE_OF_A_MATCH = ("date", "match_date", "game", "match", "fixture", "round", 
 _ADVICE = "player_seasons holds totals for a season: use `load table` for this file."
 
 
+def refuse_teams(sheet: Sheet, player: int | None) -> None:
+    """A league table has names, positions and goals too."""
+    if player == sheet.find("name") and sheet.find("draws", "drawn", "draw") is not None:
+        raise LoadError("Its rows seem to be teams: use `load table`. If they are players, rename its column Name.")
+
+
 def refuse_matches(sheet: Sheet, names: list[str], minutes: Floats) -> None:
     """Refuse rows that are a player's matches or events. `names` has each row's league, season, team and player."""
     column = sheet.find(*_OF_A_MATCH)

@@ -8,7 +8,8 @@ from footsql.load.reading.roles import header_has
 from footsql.load.reading.sheet import Sheet, find_header, key
 
 SYNONYMS = {
-    "player": "player player_name player.name full_name name web_name spieler jugador joueur giocatore jogador speler",
+    "player": "player player_name player.name full_name name spieler jugador joueur giocatore jogador speler "
+    "last_name second_name surname family_name web_name",
     "team": "team_within_selected_timeframe squad team team_title team_name club verein equipo équipe squadra",
     "league": "comp league competition league_name competition_name",
     "season": "season season_name year saison temporada stagione",
@@ -21,6 +22,8 @@ SYNONYMS = {
     "assists": "ast assists performance_ast ast_performance goal_assists total_assists assists_overall vorlagen "
     "asistencias",
 }
+FIRST_NAMES = ("first_name", "forename", "given_name")
+SURNAMES = ("last_name", "second_name", "surname", "family_name")
 # Two more measures of how much a player has played. Their columns stay in `extra`.
 NINETIES = ("90s", "Playing Time_90s", "Mins_Per_90", "Mins_Per_90_Playing", "Mins_Per_90_Playing_Time", "minutes_90s")
 APPEARANCES = (
@@ -30,7 +33,7 @@ APPEARANCES = (
 
 _EXPECTED = "a column of players, and one of their minutes, ages, positions or teams. Name yours with --column."
 # What pandas puts for a blank level of a heading, also when it joins the levels into one.
-_UNNAMED = re.compile(r"[_ ]?Unnamed: \d+_level_\d+[_ ]?")
+_UNNAMED = re.compile(r"[_ ]?Unnamed\W*_?\d+_level_\d+[_ ]?", re.IGNORECASE)
 _UNNAMED_KEY = re.compile(r"unnamed\d+level\d")
 
 
@@ -62,13 +65,18 @@ def _has_names_above(grid: Grid, row: int) -> bool:
 
 
 def _has_names_below(grid: Grid, row: int) -> bool:
-    """Whether the next row is a lower level of headings: it has no player, and no figures."""
+    """Whether this row names groups of columns, and the next, which has no player, the columns."""
     if row + 1 == len(grid.codes):
         return False
-    names = [_UNNAMED.sub("", name) for name in grid.row(row + 1)]
-    under_player = [name for above, name in zip(grid.row(row), names) if key(above) == "player"]
-    has_figures = any(re.fullmatch(r"[\d.,]+", name) for name in names)
-    return under_player == [""] and not has_figures
+    upper = [key(name) for name in grid.row(row)]
+    lower = [key(_UNNAMED.sub("", name)) for name in grid.row(row + 1)]
+    under_player = [below for above, below in zip(upper, lower) if above == "player"]
+    if under_player != [""]:
+        return False
+    groups = list(filter(None, upper))
+    has_repeats = len(set(groups)) < len(groups)
+    has_own_minutes = header_has(set(upper), "minutes", SYNONYMS, {})  # then the next is a row of units
+    return not has_own_minutes and (has_repeats or "min" in lower)
 
 
 def _lowest_name(levels: Sequence[str]) -> str:

@@ -41,8 +41,8 @@ def known_table(headings: Iterable[str]) -> KnownTable | None:
     """Return the one table that these headings prove. A file that joins several is a table of its own."""
     words: set[str] = set()
     for heading in headings:
-        # worldfootballR and pandas join a heading to its group, as in Sh_Standard.
-        words.update(map(key, [heading, *heading.split("_")]))
+        # worldfootballR and pandas join a heading to its group, as in Sh_Standard and Standard Sh.
+        words.update(map(key, [heading, *heading.split("_"), heading.rpartition(" ")[2]]))
     found = [table for table in KNOWN_TABLES if _is_proved(table, words)]
     # Other providers' tables have goals, assists and starts too.
     found = [table for table in found if table.provider != "fbref"] or found

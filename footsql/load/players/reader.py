@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from footsql.errors import counted
 from footsql.leagues import CALENDAR_LEAGUES, MAIN_LEAGUES
-from footsql.load.players.checks import LONGEST_MATCH, is_mostly_fractions, refuse_matches, refuse_rates
-from footsql.load.players.headings import NINETIES, SYNONYMS, player_sheet
+from footsql.load.players.checks import LONGEST_MATCH, is_mostly_fractions, refuse_matches, refuse_rates, refuse_teams
+from footsql.load.players.headings import FIRST_NAMES, NINETIES, SURNAMES, SYNONYMS, player_sheet
 from footsql.load.reading.columns import Objects, among, blank, integers, strings
 from footsql.load.reading.extra import extra
 from footsql.load.reading.grid import Grid, NoTable
@@ -21,6 +21,7 @@ from footsql.load.reading.season_names import is_lone_year, read_season, winter_
 from footsql.load.reading.sheet import Sheet, key
 from footsql.stats.arrays import Floats
 
+_FBREF_COUNTS = ("Cmp", "Tkl", "Touches", "Fls", "SCA", "GA")
 _NOT_PLAYERS = r"(squad|opponent|team)?totals?|\d+players|player"  # totals, and the header again
 
 
@@ -30,11 +31,12 @@ def read_players(grid: Grid, labels: Labels, named: Mapping[str, str]) -> Readin
     if all(roles.find(role) is None for role in ("team", "position", "age", "minutes", "goals")):
         raise NoTable("It has no header with players' minutes, ages, positions or teams. Name yours with --column.")
     player = roles.take("player")
+    refuse_teams(sheet, player)
     _keep_players(sheet, player)
 
     leagues, seasons = _leagues_and_seasons(sheet, roles, labels)
     teams = sheet.parse(roles.take("team"), html.unescape)
-    players = sheet.parse(player, _name)
+    players = _full_names(sheet, player)
     names = ["|".join(part or "" for part in parts).lower() for parts in zip(leagues, seasons, teams, players)]
     minutes = _minutes(sheet, roles)
     refuse_matches(sheet, names, minutes)
@@ -75,6 +77,14 @@ def _keep_players(sheet: Sheet, player: int | None) -> None:
     sheet.set_aside(~sheet.filled(player), "the player is missing")
     sheet.set_aside(sheet.has_one_cell(), "the row holds nothing but a name")
     require_rows(sheet, "players")
+
+
+def _full_names(sheet: Sheet, player: int | None) -> Objects:
+    names = sheet.parse(player, _name)
+    if player != sheet.find(*SURNAMES):
+        return names
+    first_names = sheet.parse(sheet.take(*FIRST_NAMES), _name)
+    return np.array([f"{first or ''} {last}".strip() for first, last in zip(first_names, names)], object)
 
 
 def _leagues_and_seasons(sheet: Sheet, roles: Roles, labels: Labels) -> tuple[Objects, Objects]:
@@ -121,6 +131,8 @@ def _season_ending(year: int, league: str | None) -> str:
 def _goals(sheet: Sheet, roles: Roles, positions: Objects) -> Floats:
     """In a table of keepers, a column of goals counts those that they let in."""
     column = roles.find("goals")
+    if column is None and sheet.find("90s") is not None:  # FBref can show any of its tables per 90 minutes
+        refuse_rates(sheet, sheet.find(*_FBREF_COUNTS))
     has_only_keepers = (
         among(positions, {"GK", "Goalkeeper"}).all() or (sheet.peek_numbers(sheet.find("saves")) > 0).all()
     )
