@@ -85,6 +85,13 @@ def test_a_year_of_birth_follows_a_full_name_only(db):
     assert people(db) == [["Ada Holt", "Ada Holt"], ["Pau Roca"], ["Pau Roca"], ["Tinho"], ["Tinho"]]
 
 
+def test_two_tables_spellings_are_one_person_unless_one_table_has_both(db):
+    db.load_players(table("Jan Müller", "Roca", "Pau Roca", Touches=1, Carries=2))
+    db.load_players(table("Jan Mueller", "Pau Roca", Rating=7, Fee=2))
+    db.load_shots(shots((101, "J. Müller")), provider="opta")
+    assert people(db) == [["J. Müller", "Jan Mueller", "Jan Müller"], ["Pau Roca"], ["Roca"]]
+
+
 @pytest.fixture
 def brothers(db):
     db.load_shots(shots((101, "J. Holt"), (202, "J. Holt")), provider="wyscout")

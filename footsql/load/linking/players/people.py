@@ -65,4 +65,6 @@ def _are_two(one: Stint, other: Stint) -> bool:
         return True
     if one.roster != other.roster:
         return False
-    return one.source == TABLES or not are_same(one.name, other.name)
+    if one.source == TABLES:
+        return not one.is_in_other_tables_than(other)
+    return not are_same(one.name, other.name)

@@ -45,7 +45,7 @@ class Stint:
     nation: str | None = None
     goals: int | None = None
     minutes: int | None = None
-    load_id: int | None = None
+    loads: list[int] = field(default_factory=list)  # those that hold the row
 
     name: Name = field(init=False)
     squad: Squad = field(init=False)
@@ -57,14 +57,18 @@ class Stint:
     def join_team(self, team: str | None) -> None:
         self.team = team
         # A table of players that names no team is one club's, and another such table is another's.
-        self.squad = Squad(self.season, key(team) if team else f"#{self.load_id}")
+        self.squad = Squad(self.season, key(team) if team else f"#{min(self.loads, default=0)}")
 
     def has_id_of(self, other: "Stint") -> bool:
         return self.player_id is not None and (self.source, self.player_id) == (other.source, other.player_id)
 
+    def is_in_other_tables_than(self, other: "Stint") -> bool:
+        """Return whether both are rows of player_seasons, but of no one file, and so may be one person twice."""
+        return bool(self.loads and other.loads) and set(self.loads).isdisjoint(other.loads)
+
     @property
     def roster(self) -> Hashable:
-        """Identifies a list in which no person stands under two names."""
+        """Identifies one source's list of a squad."""
         return self.source, self.league, self.squad, self.provider_team, self.player_id is None
 
 
@@ -106,8 +110,12 @@ def _read_tables(engine: Engine) -> list[Stint]:
                false, {is_corrected("team")} OR provider_team IS NULL,
                coalesce(extra->>'Born', extra->>'born')[:4] AS born,
                coalesce(extra->>'Nation', extra->>'nation')[-3:],
-               goals, minutes, load_id
+               goals, minutes, coalesce(footsql_loads, [])
         FROM player_seasons LEFT JOIN {PLAYERS.corrected} USING (player_season_id)
+        LEFT JOIN (
+            SELECT player_season_id, list(load_id ORDER BY load_id) FILTER (load_id IS NOT NULL) AS footsql_loads
+            FROM {PLAYERS.holdings()} GROUP BY player_season_id
+        ) USING (player_season_id)
         WHERE player IS NOT NULL
         ORDER BY player_id IS NULL, season, player, provider_team, league, born, minutes, player_season_id
     """

@@ -20,7 +20,10 @@ class TeamMates:
         self._rosters: list[tuple[list[Stint], list[Stint]]] = []  # each two lists of one squad
         for squad in grouped(stints, lambda stint: stint.squad):
             if squad[0].season and (squad[0].team or squad[0].source == TABLES):
-                self._rosters += combinations(grouped(squad, lambda stint: stint.roster), 2)
+                rosters = grouped(squad, lambda stint: stint.roster)
+                for roster in rosters:
+                    self._rosters += _tables_within(roster)
+                self._rosters += combinations(rosters, 2)
 
     def link_full_names(self) -> None:
         self._link(self._have_same_name_or_id)
@@ -67,6 +70,12 @@ class TeamMates:
             return stint.name
         known = [other.name for other in self._people.stints_of(stint) if could_be_same(stint.name, other.name)]
         return max(known, key=lambda name: (len("".join(name)), name), default=stint.name)
+
+
+def _tables_within(roster: list[Stint]) -> list[tuple[list[Stint], list[Stint]]]:
+    """Two providers' tables give a player two rows where they spell the name differently."""
+    parts = grouped(roster, lambda stint: tuple(stint.loads))
+    return [(ours, theirs) for ours, theirs in combinations(parts, 2) if ours[0].is_in_other_tables_than(theirs[0])]
 
 
 def _in_one_league(one: Stint, other: Stint) -> bool:
