@@ -12,6 +12,7 @@ from footsql.leagues import CALENDAR_LEAGUES, MAIN_LEAGUES
 from footsql.load.players.checks import LONGEST_MATCH, is_mostly_fractions, refuse_matches, refuse_rates, refuse_teams
 from footsql.load.players.headings import FIRST_NAMES, NINETIES, SURNAMES, SYNONYMS, player_sheet
 from footsql.load.reading.columns import Objects, among, blank, integers, strings
+from footsql.load.reading.escapes import unescaped
 from footsql.load.reading.extra import extra
 from footsql.load.reading.grid import Grid, NoTable
 from footsql.load.reading.labels import Labels
@@ -194,8 +195,8 @@ def _with_zeros_restored(sheet: Sheet, column: int | None) -> Floats:
 
 def _name(text: str) -> str:
     """Older exports put the player's address on the site after a backslash."""
-    name, _, _ = text.partition("\\")
-    return html.unescape(name).strip()
+    name, _, _ = unescaped(text).partition("\\")
+    return name.strip()
 
 
 def _age(text: str) -> int | None:

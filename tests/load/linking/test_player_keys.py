@@ -43,6 +43,8 @@ def people(db):
         ("Ivan Yarmenko", "Иван Ярменко", True),
         ("N&#039;Dala Kone", "N'Dala Koné", True),
         ("Ren\\u00e9 Holt", "René Holt", True),
+        ("S. Simić", "Stefan Simi\\u0107", True),
+        ("Simy", "Stefan Simi\\u0107", False),
         ("Bae Jun-Ho", "Junho Bae", True),
         ("Holt, Ada", "A. Holt", True),
         ("Danny Holt", "Daniel Holt", True),

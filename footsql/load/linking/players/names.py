@@ -1,9 +1,10 @@
 """Whether two spellings can be one person's name."""
 
-import html
 import re
 from functools import lru_cache
 from itertools import permutations
+
+from footsql.load.reading.escapes import unescaped
 
 Name = tuple[str, ...]  # its words, in lower-case ASCII
 
@@ -35,8 +36,7 @@ _VARIANTS = {
 @lru_cache(maxsize=100_000)
 def words_of(text: str | None) -> Name:
     """Read a name. 'Kanté, N&#039;Golo' gives ngolo and kante."""
-    unescaped = re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), html.unescape(text or ""))
-    surname, _, given_names = _in_ascii(unescaped).lower().partition(",")
+    surname, _, given_names = _in_ascii(unescaped(text or "")).lower().partition(",")
     joined = re.sub("['`]", "", f"{given_names} {surname}")
     return tuple(re.findall("[a-z0-9]+", joined))
 
