@@ -5,6 +5,7 @@ those rules is made both here and in a new migration.
 """
 
 import re
+from datetime import date
 
 # football-data.co.uk has a file for each season of these. Their seasons run from one summer to the next.
 MAIN_LEAGUES = frozenset({
@@ -30,6 +31,20 @@ IRREGULAR_LEAGUES = frozenset(
 
 # In every season of these, a team hosts each opponent once. Belgium and Greece have had play-offs.
 DOUBLE_ROUND_ROBIN_LEAGUES = MAIN_LEAGUES - IRREGULAR_LEAGUES - {"B1", "G1"}
+
+# football-data.co.uk warns that from this day Pinnacle's odds in its files lag behind the other bookmakers'.
+PINNACLE_STALE_FROM = date(2025, 7, 23)
+
+
+def division(top_league: str, number: str) -> str:
+    """Name a country's division by its number: E0's second is E1. One without a code is `E0 division 3N`."""
+    if number == "1":
+        return top_league
+    if top_league in MAIN_LEAGUES and tier(top_league) == 0:
+        for league in MAIN_LEAGUES:
+            if league[:-1] == top_league[:-1] and str(tier(league) + 1) == number:
+                return league
+    return f"{top_league} division {number}"
 
 
 def tier(league: str) -> int:

@@ -1,11 +1,17 @@
 """The ledger of each table that loads are merged into."""
 
+from footsql.leagues import PINNACLE_STALE_FROM
 from footsql.load.ledger.claims import Ledger
 from footsql.load.ledger.ids import hashed, without_family
 
-# A result outranks any fixture list, and closing odds outrank opening odds. Among equals the later load wins.
+# A result outranks any fixture list, and closing odds outrank earlier ones. Among equals the later load wins.
 _MATCH_RANK = "load_id + 1e10 * (home_goals IS NOT NULL)::INT"
-_ODDS_RANK = f"{_MATCH_RANK} + if(odds_source = 'Pinnacle closing', 2e11, if(odds_source LIKE '%closing', 1e11, 0))"
+_ODDS_RANK = f"""{_MATCH_RANK} + CASE
+    WHEN odds_source LIKE 'Pinnacle%' AND match_date >= '{PINNACLE_STALE_FROM}' THEN -1e11
+    WHEN odds_source = 'Pinnacle closing' THEN 2e11
+    WHEN odds_source LIKE '% closing' THEN 1e11
+    ELSE 0
+END"""
 _ODDS = ("home_odds", "draw_odds", "away_odds", "odds_source")
 
 MATCHES = Ledger("matches", "match_id", rank=_MATCH_RANK, column_ranks=dict.fromkeys(_ODDS, _ODDS_RANK))

@@ -1,15 +1,24 @@
 """Reads a column of dates, deciding once for the whole column whether the day or the month comes first."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import lru_cache
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? *")
+# How each month's name starts in English, German, Spanish, Portuguese, Italian, French and Dutch, without accents.
+_MONTHS = [
+    ("jan", "ene", "gen"), ("feb", "fev"), ("mar", "mrz", "maa", "mrt"), ("apr", "abr", "avr"),
+    ("may", "mai", "mag", "mei"), ("jun", "giu", "juin"), ("jul", "lug", "juil"), ("aug", "ago", "aou"),
+    ("sep", "set"), ("oct", "okt", "out", "ott"), ("nov",), ("dec", "dez", "dic"),
+]  # fmt: skip
+_WEEKDAY = re.compile(r"^[a-z]+(?:-feira)?\.?,? *")
+_ASIDE = re.compile(r"\(.*?\)|\bde\b|\bof\b")  # as in (Wed) 25 May 2005 (W21), and 25 de mayo de 2005
+# Whatever follows the day, from a time such as 19:45 or 20h45 on.
+_FROM_TIME = re.compile(r"(?:t|[ ,@-]+(?:at )?)\d{1,2}[:h]\d\d.*")
 _TIME = re.compile(r"(?:t|,? +(?:at )?)(\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?) ?(z|utc|gmt|[-+][\d:]{2,5})?$")
 _PARTS = re.compile(
-    r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?([-/., ]+)(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d{1,4})\.?"
+    r"(\d{1,4}|[a-z]{3,10})(?:st|nd|rd|th)?([-/., ]+)(\d\d?|[a-z]{3,10})(?:st|nd|rd|th)?[-/., ]+(\d{1,4})\.?"
 )
 _SPREADSHEET_ZERO = date(1899, 12, 30)
 _UNIX_ZERO = date(1970, 1, 1)
@@ -28,6 +37,13 @@ def read_dates(texts: Sequence[str]) -> tuple[list[date | None], str | None]:
             if one_way != other_way:
                 return day_first, text
     return day_first, None
+
+
+def is_date(text: str) -> bool:
+    """Return whether a cell could be read as a date, from its words or as a number."""
+    if _read(text) != (None, None):
+        return True
+    return bool(re.fullmatch(r"\d{5,13}([.,]\d+)?", text)) and from_number(float(text.replace(",", "."))) is not None
 
 
 def time_of_day(text: str) -> tuple[str, str] | None:
@@ -69,8 +85,9 @@ def _read(text: str) -> tuple[date | None, date | None]:
     text = text.lower()[:60]
     parts = _PARTS.fullmatch(text)
     if not parts:
-        without_weekday = _WEEKDAY.sub("", text)
-        parts = _PARTS.fullmatch(_TIME.sub("", without_weekday))
+        unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+        bare = _FROM_TIME.sub("", _ASIDE.sub("", unaccented)).strip()
+        parts = _PARTS.fullmatch(bare) or _PARTS.fullmatch(_WEEKDAY.sub("", bare))
     if not parts:
         return None, None
 
@@ -91,10 +108,8 @@ def _from_parts(year: str, month: str, day: str) -> date | None:
         return None
     if month.isdigit():
         month_number = int(month)
-    elif month[:3] in _MONTHS:
-        month_number = _MONTHS.index(month[:3]) + 1
     else:
-        return None
+        month_number = next((number for number, starts in enumerate(_MONTHS, 1) if month.startswith(starts)), 0)
     year_number = int(year) if len(year) == 4 else full_year(int(year))
     return _date(year_number, month_number, int(day))
 

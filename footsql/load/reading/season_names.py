@@ -1,7 +1,7 @@
 """A season's one spelling, 2021-22 or 2021, and the seasons of a file that only has dates."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date
 from itertools import pairwise
 
@@ -10,6 +10,8 @@ from footsql.leagues import CALENDAR_LEAGUES, MAIN_LEAGUES
 from footsql.load.reading.dates import full_year
 
 _SUMMER_BREAK_DAYS = 21
+_TOURNAMENT_DAYS = 45  # a World Cup is shorter, and is named for its year
+_LONGEST_SEASON_DAYS = 450
 
 
 def winter_season(year: int) -> str:
@@ -40,6 +42,39 @@ def season_option(text: str) -> str:
     if season := read_season(text):
         return season
     raise LoadError(f"'{text}' is not a season. Write 2021-22, or 2021 for a calendar-year league.")
+
+
+def fits(season: str, day: date) -> bool:
+    """Whether a day can be in a season, with its qualifying rounds and play-offs."""
+    year = int(season[:4])
+    if not is_lone_year(season):
+        return date(year, 6, 1) <= day < date(year + 1, 9, 1)
+    last_month = 8 if year == 2020 else 2  # the pandemic put off Euro 2020 by a year
+    return date(year, 1, 1) <= day < date(year + 1, last_month + 1, 1)
+
+
+def winter_seasons(days_by_year: Mapping[str, list[date]]) -> dict[str, str]:
+    """Return the seasons that a league's lone years stand for, or nothing if most of them are calendar years.
+
+    Sources call 2020-21 either 2020 or 2021, so the dates decide.
+    """
+    winters = sum(_is_winter(int(year), min(days), max(days)) for year, days in days_by_year.items())
+    if 2 * winters <= len(days_by_year):
+        return {}
+    seasons = {}
+    for year, days in days_by_year.items():
+        middle = sorted(days)[len(days) // 2]
+        seasons[year] = winter_season(middle.year if middle.month >= 7 else middle.year - 1)
+    return seasons
+
+
+def _is_winter(year: int, first: date, last: date) -> bool:
+    length = (last - first).days
+    if first.year != last.year:
+        return first.month >= 6 and length <= _LONGEST_SEASON_DAYS
+    if first.month >= 7:  # an autumn alone
+        return year > first.year or length > _TOURNAMENT_DAYS
+    return year < first.year and last.month < 7
 
 
 def seasons_of(days: Iterable[date], league: str | None) -> dict[date, str]:

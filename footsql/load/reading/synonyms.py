@@ -5,9 +5,9 @@ from itertools import product
 # What files call the two sides.
 _SIDES = (
     "home/away home_team/away_team h/a home/visitor home/visiting h/v team1/team2 1/2 team_h/team_a team_a/team_b "
-    "ht/at host/guest home/guest home_club/away_club localteam/visitorteam heim/gast heim/auswärts local/visitante "
-    "local/visita local/visitor mandante/visitante man/vis casa/fora casa/trasferta casa/ospite domicile/extérieur "
-    "dom/ext thuis/uit hemma/borta hjemme/borte"
+    "a/b ht/at host/guest home/guest home_club/away_club localteam/visitorteam heim/gast heim/auswärts "
+    "local/visitante local/visita local/visitor mandante/visitante man/vis casa/fora casa/trasferta casa/ospite "
+    "domicile/extérieur dom/ext thuis/uit hemma/borta hjemme/borte"
 )
 
 
@@ -55,7 +55,7 @@ MATCHES = {
     "month": "month monat mes mois mese",
     "day": "day day_of_month tag dia jour giorno",
     "country": "country league.country country_name area.name tournament.category.name land país pays",
-    "tier": "tier level division",
+    "tier": "division tier level",
     "gender": "gender competition_gender home_team_gender home_team.home_team_gender sex",
     "stage": (
         "stage stage_name competition_stage.name competition_stage phase fase round round_name league.round "
@@ -64,10 +64,10 @@ MATCHES = {
     ),
     **_sided(
         "goals",
-        "ft_*_goals *_goals_ft full_time_*_goals *_goals_full_time full_time_* ft_*_score *_score_ft *_ft_score "
-        "score.full_time.* score.ft.* ft_* *_ft *_goals *_goal goals_* goal_* *_goal_count *_score score_* scores.*_score "
-        "scores.* *_score.display *_score.current int_*_score *_goals_scored *_final_score final_score_* result_* *_result "
-        "tore_* *_tore goles_* gols_* golos_* gol_* *_goles *_gols *_placar placar_* buts_* doelpunten_* mål_* points_*",
+        "*_goals goals_* ft_*_goals *_goals_ft full_time_*_goals *_goals_full_time full_time_* ft_*_score *_score_ft "
+        "*_ft_score score.full_time.* score.ft.* ft_* *_ft *_goal goal_* *_goal_count *_score score_* scores.*_score "
+        "scores.* *_score.display *_score.current int_*_score *_goals_scored *_final_score final_score_* "
+        "tore_* *_tore goles_* gols_* golos_* gol_* *_goles *_gols *_placar placar_* buts_* doelpunten_* mål_*",
         home="fthg hg",
         away="ftag ag",
     ),
@@ -108,7 +108,7 @@ MATCHES = {
     "opponent": "opponent opponent_name opponent_team opp opposition gegner rival adversario",
     "side": "side h_a home_away home_or_away is_home was_home venue location ground",
     "goals_for": "goals_for gf goals_scored scored team_goals team_score goals",
-    "goals_against": "goals_against ga goals_conceded conceded missed opponent_goals opponent_score opp_goals opp_score",
+    "goals_against": "goals_against ga goals_conceded conceded missed opponent_goals opponent_score opp_score",
     "xg_for": "xg_for xg team_xg",
     "xg_against": "xg_against xga opponent_xg",
 }

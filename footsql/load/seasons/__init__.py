@@ -1,1 +1,1 @@
-"""Loads football-data.co.uk's season files into `matches`."""
+"""Loads results and fixtures into `matches`."""

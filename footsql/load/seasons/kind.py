@@ -28,7 +28,7 @@ def load_seasons(
     named = named_roles(columns, synonyms.MATCHES)
     labels = labels_of(engine, league, season)
     options = given_options(league=labels.league, season=labels.season, columns=named)
-    job = Job(SeasonKind(), MATCHES.table, options, partial(read_seasons, labels=labels))
+    job = Job(SeasonKind(), MATCHES.table, options, partial(read_seasons, labels=labels, named=named))
     return run_load(engine, job, sources)
 
 
@@ -37,7 +37,7 @@ def fetch(engine: Engine, league: str, seasons: Sequence[str], base_url: str | N
     code = labels.league_code(league)
 
     def read(grid: Grid) -> Reading:
-        reading = read_seasons(grid, labels)
+        reading = read_seasons(grid, labels, named={})
         check_league(reading, code)
         return reading
 
@@ -49,6 +49,7 @@ class SeasonKind(MergedKind):
     name = "seasons"
     ledger = MATCHES
     touches = (MATCHES, SHOTS)
+    ids_depend_on_options = True
 
     def identify(self, engine: Engine, rows: pa.Table) -> pa.Table:
         rows = respell_teams(engine, rows)

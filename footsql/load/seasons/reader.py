@@ -1,182 +1,210 @@
-"""Season files in football-data.co.uk's two layouts."""
+"""Reads any table of dates, teams and scores."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, fields
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
 from footsql.errors import LoadError
-from footsql.leagues import MAIN_LEAGUES, OTHER_LEAGUES
-from footsql.load.reading.columns import Objects, blank, integers, strings
+from footsql.load.reading.columns import Objects, blank, floats, integers, strings
+from footsql.load.reading.dates import read_dates
 from footsql.load.reading.extra import extra
 from footsql.load.reading.grid import Grid
 from footsql.load.reading.labels import Labels
 from footsql.load.reading.result import Reading, require_rows
 from footsql.load.reading.season_names import read_season
-from footsql.load.reading.sheet import Sheet, find_header, key
+from footsql.load.reading.sheet import Sheet, find_header, truth
+from footsql.load.seasons.checks import check_goals, check_repeats, check_schedule, glance
+from footsql.load.seasons.columns import MatchColumns, roles_among
+from footsql.load.seasons.competitions import read_leagues
+from footsql.load.seasons.goals import read_goals
 from footsql.load.seasons.odds import best_odds
+from footsql.load.seasons.teams import Teams, read_teams
 from footsql.stats.arrays import Bools, Floats
 
-_DATE = ("Date", "match_date")
-_HOME_TEAM = ("HomeTeam", "Home", "HT")
-_AWAY_TEAM = ("AwayTeam", "Away", "AT")
-_HOME_GOALS = ("FTHG", "HG")
-_AWAY_GOALS = ("FTAG", "AG")
-_RESULT = ("FTR", "Res", "Score", "Result", "FT")
-_STATISTICS = {
-    "home_shots": "HS", "away_shots": "AS", "home_shots_ot": "HST", "away_shots_ot": "AST",
-    "home_fouls": "HF", "away_fouls": "AF", "home_corners": "HC", "away_corners": "AC",
-    "home_yellows": "HY", "away_yellows": "AY", "home_reds": "HR", "away_reds": "AR",
-}  # fmt: skip
+_STATISTICS = ("shots", "shots_ot", "fouls", "corners", "yellows", "reds")
+_DATE_PARTS = ("year", "month", "day")
+_EXPECTED = (
+    "Date, HomeTeam and AwayTeam, or other usual names for them. If it holds matches, name its columns, as in "
+    "--column match_date=HEADING --column home_team=HEADING --column away_team=HEADING."
+)
 
 
-def read_seasons(grid: Grid, labels: Labels) -> Reading:
-    header = find_header(grid, _is_header, "Date, HomeTeam and AwayTeam. Is it a season file?")
-    sheet = Sheet(grid, header)
-    goal_columns = _goal_columns(sheet)
-    _set_aside_shifted(sheet)
+def read_seasons(grid: Grid, labels: Labels, named: Mapping[str, str]) -> Reading:
+    sheet = Sheet(grid, find_header(grid, partial(_is_header, named=named), _EXPECTED))
+    columns = MatchColumns(sheet, named)
+    _set_aside_shifted(columns)
     require_rows(sheet, "matches")
 
-    fixtures = _Fixtures(sheet, labels)
-    fixtures.set_aside_incomplete()
-    fixtures.set_aside_repeats()
-    named_seasons = sheet.parse(sheet.take("Season"), read_season, "not a season")
-    seasons = labels.fill_seasons(sheet, named_seasons, fixtures.leagues, fixtures.dates)
-    home_goals, away_goals = _goals(sheet, *goal_columns)
+    matches = _read_matches(columns, labels)
+    named_seasons = sheet.parse(columns.take("season"), read_season, "not a season")
+    seasons = labels.fill_seasons(sheet, named_seasons, matches.leagues, matches.dates)
+    labels.check_season(seasons, matches.leagues, matches.dates)
 
-    columns = {
-        "home_team": strings(fixtures.home),
-        "away_team": strings(fixtures.away),
-        "match_date": pa.array(fixtures.dates, pa.date32()),
-        "league": strings(fixtures.leagues),
+    rows = {
+        "home_team": strings(matches.home),
+        "away_team": strings(matches.away),
+        "match_date": pa.array(matches.dates, pa.date32()),
+        "league": strings(matches.leagues),
         "season": strings(seasons),
-        "home_goals": integers(home_goals),
-        "away_goals": integers(away_goals),
+        "home_goals": integers(matches.goals[0]),
+        "away_goals": integers(matches.goals[1]),
+        "home_provider_xg": floats(matches.xg[0]),
+        "away_provider_xg": floats(matches.xg[1]),
+        "is_neutral": pa.array(matches.is_neutral, pa.bool_()),
+        "stage": sheet.texts(columns.take("stage")),
+        "referee": sheet.texts(columns.take("referee")),
     }
-    for ours, theirs in _STATISTICS.items():
-        counts = sheet.counts(sheet.take(theirs, ours))
-        columns[ours] = integers(counts)
-    columns |= best_odds(sheet)
-    columns["referee"] = sheet.texts(sheet.take("Referee"))
-    columns["extra"] = extra(sheet)
+    check_goals(columns, matches.goals, matches.dates)
+    rows |= _statistics(columns)
+    rows |= best_odds(sheet, matches.dates)
+    rows["extra"] = extra(sheet)
 
+    league_seasons = set(zip(matches.leagues, seasons))
     # Two files may give one match different seasons, so its date counts as well.
-    scope: set[Hashable] = set(zip(fixtures.leagues, seasons))
-    scope.update(zip(fixtures.leagues, fixtures.dates))
-    return Reading(pa.table(columns), sheet.problems, sheet.notes, scope)
+    scope: set[Hashable] = {*league_seasons, *zip(matches.leagues, matches.dates)}
+    summary = glance(matches.goals, matches.dates, league_seasons)
+    return Reading(pa.table(rows), sheet.problems, sheet.notes, scope, columns.taken, summary)
 
 
-def _is_header(keys: set[str]) -> bool:
-    required = (_DATE, _HOME_TEAM, _AWAY_TEAM)
-    return all(keys.intersection(map(key, names)) for names in required)
+def _is_header(keys: set[str], named: Mapping[str, str]) -> bool:
+    roles = roles_among(keys, named)
+    has_date = "match_date" in roles or roles.issuperset(_DATE_PARTS)
+    has_teams = "teams" in roles or roles >= {"home_team", "away_team"} or roles >= {"team", "opponent"}
+    return has_date and has_teams
 
 
-def _goal_columns(sheet: Sheet) -> tuple[int | None, int | None]:
-    """A list of fixtures has neither column. A file with results needs both."""
-    home = sheet.take(*_HOME_GOALS, "home_goals")
-    away = sheet.take(*_AWAY_GOALS, "away_goals")
-    has_results = home or away or sheet.find(*_RESULT) is not None
-    if has_results and None in (home, away):
-        raise LoadError("It has results, but not the goals of each side. Name those columns FTHG and FTAG.")
-    return home, away
-
-
-def _goals(sheet: Sheet, home_column: int | None, away_column: int | None) -> tuple[Floats, Floats]:
-    """Read the scores. Half a score is none."""
-    home = sheet.counts(home_column)
-    away = sheet.counts(away_column)
-    lacks_home = np.isnan(home)
-    lacks_away = np.isnan(away)
-    reason = "the other side's goals are missing"
-    sheet.complain(home_column, lacks_away & ~lacks_home, reason)
-    sheet.complain(away_column, lacks_home & ~lacks_away, reason)
-    home[lacks_away] = np.nan
-    away[lacks_home] = np.nan
-    return home, away
-
-
-def _set_aside_shifted(sheet: Sheet) -> None:
+def _set_aside_shifted(columns: MatchColumns) -> None:
     """Real files have rows that run past the header. But a stray separator also pushes text into a count."""
+    sheet = columns.sheet
     overlong = sheet.overlong()
     if not overlong.any():
         return
     has_text = np.zeros(len(sheet), bool)
-    for names in (_HOME_GOALS, _AWAY_GOALS, ["HTHG"], ["HS"], ["Attendance"]):
-        column = sheet.find(*names)
+    for column in (*(columns.find_pair("goals") or ()), *map(sheet.find, ("HTHG", "HS", "Attendance"))):
         has_text |= sheet.filled(column) & np.isnan(sheet.peek_numbers(column))
     sheet.set_aside(overlong & has_text, "the row has more cells than the header")
 
 
-class _Fixtures:
-    """The teams, date and league of each row, kept in step with the sheet as rows are set aside."""
+@dataclass
+class _Matches:
+    """What has been read of each row. The rows are the last axis."""
 
-    def __init__(self, sheet: Sheet, labels: Labels) -> None:
-        self.sheet = sheet
-        self._spellings: dict[str, str] = {}
-        self.home = sheet.parse(sheet.take(*_HOME_TEAM), self._spell)
-        self.away = sheet.parse(sheet.take(*_AWAY_TEAM), self._spell)
-        self.dates = sheet.dates(sheet.take(*_DATE), usually_day_first=not _looks_american(sheet))
-        self.leagues = labels.fill_leagues(sheet, _leagues(sheet, labels))
+    home: Objects
+    away: Objects
+    dates: Objects
+    leagues: Objects
+    goals: Floats
+    xg: Floats
+    is_neutral: Objects
 
-    def set_aside_incomplete(self) -> None:
-        self._set_aside(blank(self.home) | blank(self.away), "a team is missing")
-        self._set_aside(blank(self.dates), "the date is missing or cannot be read")
-        require_rows(self.sheet, "matches")
-        if blank(self.leagues).all():
-            raise LoadError("It does not say which league it holds. Give --league, such as --league E0.")
-        self._set_aside(blank(self.leagues), "the league is missing")
+    def drop(self, sheet: Sheet, rows: Bools, reason: str | None) -> None:
+        """Leave rows out, here and in the sheet. With a reason, they are problems."""
+        if not rows.any():
+            return
+        if reason:
+            sheet.set_aside(rows, reason)
+        else:
+            sheet.keep(~rows)
+        for field in fields(self):
+            setattr(self, field.name, getattr(self, field.name)[..., ~rows])
 
-    def set_aside_repeats(self) -> None:
-        """Of the rows of one match, keep the last that has a score, or else the last."""
+    def repeats(self) -> Bools:
+        """Of the rows of one match, all but the last that has a score, or else the last."""
         matches = list(zip(self.home, self.away, self.dates, self.leagues))
         if len(set(matches)) == len(matches):
-            return
-        is_played = self.sheet.filled(self.sheet.find(*_HOME_GOALS, "home_goals"))
-        played_last = np.argsort(is_played, kind="stable")
+            return np.zeros(len(matches), bool)
+        played_last = np.argsort(~np.isnan(self.goals[0]), kind="stable")
         kept = {matches[row]: row for row in played_last}
         is_repeat = np.ones(len(matches), bool)
         is_repeat[list(kept.values())] = False
-        self._set_aside(is_repeat, "another row holds the same match")
-
-    def _spell(self, team: str) -> str:
-        """Return a team's name with single spaces, and with the capitals that it has first in the file."""
-        name = " ".join(team.split())
-        return self._spellings.setdefault(name.lower(), name)
-
-    def _set_aside(self, rows: Bools, reason: str) -> None:
-        if not rows.any():
-            return
-        self.sheet.set_aside(rows, reason)
-        self.home = self.home[~rows]
-        self.away = self.away[~rows]
-        self.dates = self.dates[~rows]
-        self.leagues = self.leagues[~rows]
+        return is_repeat
 
 
-def _looks_american(sheet: Sheet) -> bool:
+def _read_matches(columns: MatchColumns, labels: Labels) -> _Matches:
+    """Return one row for each match, and set the others aside."""
+    sheet = columns.sheet
+    dates = _dates(columns)
+    teams = read_teams(columns, dates)
+    leagues = read_leagues(columns, labels, teams.home, dates)
+    goals = read_goals(columns, teams, dates)
+    xg = np.where(np.isnan(goals), np.nan, _provider_xg(columns, teams))
+    matches = _Matches(teams.home, teams.away, dates, leagues, goals, xg, _is_neutral(columns, teams))
+
+    matches.drop(sheet, blank(matches.home) | blank(matches.away), "a team is missing")
+    matches.drop(sheet, blank(matches.dates), "the date is missing or cannot be read")
+    matches.drop(sheet, matches.home == matches.away, "a team cannot play itself")
+    require_rows(sheet, "matches")
+    if blank(matches.leagues).all():
+        raise LoadError("It does not say which league it holds. Give --league, such as --league E0.")
+    matches.drop(sheet, blank(matches.leagues), "the league is missing")
+    is_repeat = matches.repeats()
+    if teams.sides is None:
+        check_repeats(is_repeat)
+        matches.drop(sheet, is_repeat, "another row holds the same match")
+    else:
+        matches.drop(sheet, is_repeat, reason=None)
+        check_schedule(matches.home, matches.away, matches.dates)
+    return matches
+
+
+def _dates(columns: MatchColumns) -> Objects:
+    sheet = columns.sheet
+    column = columns.take("match_date")
+    if column is not None:
+        return sheet.dates(column, usually_day_first=not _looks_american(sheet, column))
+    parts = [columns.take(role) for role in _DATE_PARTS]
+    if None not in parts:
+        years, months, days = (sheet.parse(part, lambda text: text.removesuffix(".0")) for part in parts)
+        dates, _ = read_dates([f"{year}-{month}-{day}" for year, month, day in zip(years, months, days)])
+        return np.array(dates, object)
+    candidate = next(columns.candidates("match_date"), None)
+    texts, _ = sheet.distinct(candidate)
+    raise LoadError(
+        f"Its dates cannot be read: {min(texts, default='')!r} is not a day, month and year. "
+        "Save them as 2021-08-13, or name another column with --column match_date=HEADING."
+    )
+
+
+def _looks_american(sheet: Sheet, column: int) -> bool:
     """Many matches, all on the 8th of different months, are more likely one week of August."""
-    texts, _ = sheet.distinct(sheet.find(*_DATE))
+    texts, _ = sheet.distinct(column)
     first_numbers = {text[:2] for text in texts}
     return len(sheet) >= 6 and len(texts) > 1 and len(first_numbers) == 1
 
 
-def _leagues(sheet: Sheet, labels: Labels) -> Objects:
-    names = sheet.parse(sheet.take("Div", "Division", "League", "Competition"), str)
-    countries = sheet.parse(sheet.take("Country"), str)
-    pairs = list(zip(countries, names))
-    codes = {pair: _league_code(labels, *pair) for pair in set(pairs)}
-    return np.array([codes[pair] for pair in pairs], object)
+def _provider_xg(columns: MatchColumns, teams: Teams) -> Floats:
+    sheet = columns.sheet
+    if teams.is_turned is not None:
+        xg = np.array([sheet.numbers(columns.take(role)) for role in ("xg_for", "xg_against")])
+        return np.where(teams.is_turned.astype(bool), xg[::-1], xg)
+    pair = columns.take_pair("provider_xg", twins="xg")
+    if pair is None:
+        return np.full((2, len(sheet)), np.nan)
+    xg = np.array([sheet.numbers(column) for column in pair])
+    xg[:, xg.sum(axis=0) <= 0] = np.nan  # how feeds write that they have none
+    return xg
 
 
-def _league_code(labels: Labels, country: str | None, name: str | None) -> str | None:
-    if not country or not name:
-        either = country or name
-        return labels.league_code(either) if either else None
-    top_league = labels.league_code(country)
-    if top_league in OTHER_LEAGUES:  # Brazil's Serie A is not Italy's, and a sponsor may rename it
-        return top_league
-    named = labels.league_code(name)
-    is_same_country = top_league[:-1] == named[:-1]  # as with E0 and E1
-    if is_same_country and {top_league, named} <= MAIN_LEAGUES:
-        return named
-    return labels.league_code(f"{country} {name}")
+def _is_neutral(columns: MatchColumns, teams: Teams) -> Objects:
+    """Return None where the file does not say."""
+    sheet = columns.sheet
+    if (column := columns.take("is_neutral")) is not None:
+        return sheet.parse(column, truth, "not true or false")
+    if teams.sides is not None:
+        return np.array(teams.sides == "neutral", object)
+    is_marked = sheet.parse(columns.find("venue"), lambda name: "(neutral" in name.lower() or name.lower() == "neutral")
+    return is_marked if is_marked.any() else np.full(len(sheet), None, object)
+
+
+def _statistics(columns: MatchColumns) -> dict[str, pa.Array]:
+    sheet = columns.sheet
+    statistics = {}
+    for name in _STATISTICS:
+        for role in (f"home_{name}", f"away_{name}"):
+            column = columns.take(role)
+            is_unknown = sheet.peek_numbers(column) == -1
+            statistics[role] = integers(sheet.counts(column, skip=is_unknown))
+    return statistics

@@ -78,7 +78,7 @@ def test_odds_are_chosen_row_by_row(db, rows, write):
     assert rows("SELECT draw_odds, odds_source, over_odds, under_odds FROM matches ORDER BY match_date") == [
         (3.2, "Pinnacle closing", 1.9, 2.1),
         (3.1, "Average closing", 1.8, 2),
-        (3, "Bet365 opening", None, None),
+        (3, "Bet365 pre-closing", None, None),
     ]
 
 
@@ -104,10 +104,10 @@ def test_a_file_without_a_league_asks_for_one(db, rows, write):
     assert rows("SELECT league FROM matches") == [("E0",)]
 
 
-def test_an_option_does_not_turn_one_known_league_into_another(db, rows, write):
+def test_an_option_sets_any_league(db, rows, write):
     (load,) = db.load_seasons(write(CLEAN), league="E1")
-    assert rows("SELECT DISTINCT league FROM matches") == [("E0",)]
-    assert "kept over --league" in str(load)
+    assert rows("SELECT DISTINCT league FROM matches") == [("E1",)]
+    assert "The file's league is E0" in str(load)
 
 
 def test_unreadable_rows_and_cells_are_recorded_with_their_lines(db, rows, write):
@@ -139,7 +139,7 @@ def test_unreadable_rows_and_cells_are_recorded_with_their_lines(db, rows, write
         (b"\x1f\x8b\x08", "cannot be read"),
         ("a,b\n1,2\n", "no header with Date"),
         (CLEAN.replace("Alby,Bexley", '"Alby,Bexley'), "line 2 is never closed"),
-        ("Date,Home,Away,Score\n2021-08-13,A,B,2-1\n", "FTHG and FTAG"),
+        ("Div,Date,Home,Away,FTR\nE0,2021-08-13,A,B,H\n", "--column home_goals"),
         (HEADER + "".join(f"E0,8/{9 + n % 2}/2021,A{n},B{n}\n" for n in range(6)), "day first or month first"),
         ("x" * 1_000_001, "longer than the limit"),
         ("," * 2_000, "2,000 columns"),
