@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from footsql.engine import Engine
+from footsql.errors import counted
 from footsql.load.ledger.claims import Ledger, Merged
 from footsql.load.players.joining import Joined, join
 from footsql.load.players.snapshots import Snapshot
@@ -33,8 +34,12 @@ class SnapshotLedger(Ledger):
                 new_rows = f"footsql_merged SEMI JOIN {incoming} USING ({key}) ANTI JOIN {self.table} USING ({key})"
                 added = count_rows(engine, new_rows)
                 changed = self._count_changed(engine, incoming, names).get(load_id, 0)
-                self._show_merged(engine, names)
-        return {load_id: Merged(added, changed, size - added - changed, _notes(load_id, replaced))}
+                kept = self._show_merged(engine, names)
+
+        notes = _snapshot_notes(load_id, replaced)
+        if kept:
+            notes.append(f"Kept from the earlier snapshot: {counted(kept, 'row')} that you had edited.")
+        return {load_id: Merged(added, changed, size - added - changed, notes)}
 
     def take_back(self, engine: Engine, load_id: int) -> int:
         self._claim_lone_rows(engine)
@@ -105,7 +110,7 @@ class SnapshotLedger(Ledger):
         return int(kept)
 
 
-def _notes(load_id: int, replaced: list[tuple[int, int]]) -> list[str]:
+def _snapshot_notes(load_id: int, replaced: list[tuple[int, int]]) -> list[str]:
     earlier_loads = sorted({earlier for earlier, later in replaced if later == load_id})
     later_loads = sorted({later for earlier, later in replaced if earlier == load_id})
     notes = []

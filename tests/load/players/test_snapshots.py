@@ -53,6 +53,13 @@ def test_the_later_snapshot_replaces_the_earlier_whole_and_unload_brings_it_back
     assert rows(query) == [("Ada", 900, "2.5"), ("Bo", 800, "2.5"), ("Cy Misspelt", 90, "2.5")]
 
 
+def test_an_edited_row_outlives_its_snapshot(db, load, rows):
+    load(snapshot({"Ada": 900, "Bo": 900}))
+    db.sql("UPDATE player_seasons SET goals = 7")
+    assert "Kept from the earlier snapshot: 1 row" in str(load(snapshot({"Ada": 2700})))
+    assert rows("SELECT minutes, goals FROM player_seasons ORDER BY player") == [(2700, 7), (900, 7)]
+
+
 def test_a_part_of_a_table_replaces_only_its_own_rows(load, rows):
     load(snapshot({"Ada": 900, "Bo": 900, "Cy": 900}))
     load(snapshot({"Di": 900, "Ed": 900}))
