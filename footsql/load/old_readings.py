@@ -6,7 +6,6 @@ Each rule knows one way in which the readers have changed. A difference that non
 import html
 import json
 import math
-from collections import Counter
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -48,7 +47,8 @@ class OldReading:
         self._headings = set(map(key, headings))
         self._has_other_options = bool(changed_options - {"league", "season"})
         self._changed_options = changed_options
-        self._has_new_roles = any(self._headings & set(map(key, _extra(pair.old))) for pair in pairs[:50])
+        stored_keys = {name for pair in pairs for name in _extra(pair.old)}
+        self._has_new_roles = not self._headings.isdisjoint(map(key, stored_keys))
         # What the ids prove of some rows also holds for a row in which the user has corrected another name.
         self._renamed = {
             (column, pair.old[column], pair.new[column])
@@ -63,12 +63,12 @@ class OldReading:
         if not differing or self._is_read_otherwise(column, len(differing)):
             return []
         was_unread = self._was_unread(column)
-        stored = Counter(pair.old[column] for pair in self._pairs)
+        stored = {pair.old[column] for pair in self._pairs}
         corrected = []
         for pair in differing:
             old, new = pair.old[column], pair.new[column]
             is_newly_read = old is None and was_unread
-            is_new_class = column in ("body_part", "situation") and old in (None, "other") and not stored[new]
+            is_new_class = column in ("body_part", "situation") and old in (None, "other") and new not in stored
             if not (is_newly_read or is_new_class or self._is_explained(column, pair)):
                 corrected.append(pair)
         return corrected
@@ -110,10 +110,10 @@ class OldReading:
 
 
 def _are_other_odds(column: str, pair: Pair) -> bool:
-    """Whether the old reader chose another of the row's prices, or gave them another label."""
+    """Whether the old reader chose another of the row's prices."""
     old_source, new_source = pair.old["odds_source"], pair.new["odds_source"]
     if column == "odds_source":
-        return old_source is None or old_source.endswith(("opening", "closing"))
+        return old_source is None or old_source.endswith("closing")
     if pair.old[column] is None:
         return old_source is None and new_source is not None
     is_in_file = pair.old[column] in _extra(pair.new).values()
@@ -127,11 +127,12 @@ def _is_shot_read_otherwise(column: str, pair: Pair) -> bool:
         return True
     if column in ("period", "situation") and "is_shootout" in found:
         return True
-    return column in _PITCH and all(_is_turned(pair.old[axis], pair.new[axis], size) for axis, size in _PITCH.items())
+    return column in _PITCH and all(_is_mirrored(pair, axis) for axis in _PITCH)
 
 
-def _is_turned(old: float | None, new: float | None, size: int) -> bool:
-    return old is not None and new is not None and math.isclose(old + new, size)
+def _is_mirrored(pair: Pair, axis: str) -> bool:
+    old, new = pair.old[axis], pair.new[axis]
+    return old is not None and new is not None and math.isclose(old + new, _PITCH[axis])
 
 
 def _is_year_of(old: str | None, new: str | None) -> bool:

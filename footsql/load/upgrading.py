@@ -4,6 +4,7 @@ Each step puts what the files must have said into the loaded table. Whatever the
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pyarrow as pa
 
@@ -16,7 +17,12 @@ from footsql.load.linking.sides import LINKED
 from footsql.load.old_readings import NAMING, OldReading, Pair
 from footsql.load.reading.result import Reading
 
-_LEDGERS = (MATCHES, SHOTS, PLAYERS)  # format 3 had no others
+# What format 3 showed can only be told from a correction by merging as it did, with Pinnacle's closing odds on top.
+_OLD_ODDS_RANK = f"""{MATCHES.rank} + CASE
+    WHEN odds_source = 'Pinnacle closing' THEN 2e11 WHEN odds_source LIKE '% closing' THEN 1e11 ELSE 0
+END"""
+_OLD_MATCHES = replace(MATCHES, column_ranks=dict.fromkeys(MATCHES.column_ranks, _OLD_ODDS_RANK))
+_LEDGERS = (_OLD_MATCHES, SHOTS, PLAYERS)  # format 3 had no others
 # SQL for whether a row's id is the hash of its names.
 _HAS_OWN_ID = {MATCHES.table: f"match_id = {FIRST_MATCH_ID}", PLAYERS.table: HAS_OWN_PLAYER_ID}
 
@@ -68,9 +74,11 @@ def search_in_rereading(
         return 0
     read = engine.connection.sql(f"SELECT {ledger.id}, {', '.join(names)} FROM {rows}").to_arrow_table()
     new_rows = {row[ledger.id]: row for row in read.to_pylist()}
-    pairs = [
-        Pair(old, new_rows[new_ids[old[ledger.id]]], old["has_own_id"]) for old in stored if old[ledger.id] in new_ids
-    ]
+    pairs = []
+    for old in stored:
+        if old[ledger.id] in new_ids:
+            new_id = new_ids[old[ledger.id]]
+            pairs.append(Pair(old, new_rows[new_id], old["has_own_id"]))
     old_reading = OldReading(ledger.table, pairs, reading.columns.values(), outdated.changed_options)
 
     kept = 0
@@ -80,7 +88,8 @@ def search_in_rereading(
         if corrected:
             cells = [{ledger.id: pair.old[ledger.id], name: pair.new[name]} for pair in corrected]
             schema = read.select([ledger.id, name]).schema
-            _restore(engine, ledger, engine.register(pa.Table.from_pylist(cells, schema)), [name])
+            as_read = engine.register(pa.Table.from_pylist(cells, schema))
+            _restore(engine, ledger, as_read, [name])
             kept += len(corrected)
     if kept:
         ledger.notice(engine)

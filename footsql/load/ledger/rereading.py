@@ -19,10 +19,11 @@ def pair_rows(engine: Engine, ledger: Ledger, load_id: int, rows: str) -> dict[i
     """Return the new id of each of a load's rows: its own if the reading has that, else that of a row like it."""
     names = [name for name in _LANDMARKS if name in ledger.claimed(engine)]
     columns = ", ".join([ledger.id, *names])
+    held = ledger.holdings(*names, "rowid")
     old = _by_id(
         engine,
         ledger,
-        f"SELECT {columns} FROM {ledger.holdings(*names, 'rowid')} WHERE load_id = {load_id} ORDER BY rowid",
+        f"SELECT {columns} FROM {held} WHERE load_id = {load_id} ORDER BY rowid",
     )
     new = _by_id(engine, ledger, f"SELECT {columns} FROM {rows} ORDER BY row_index")
     names = [name for name in names if _is_filled(old, name) and _is_filled(new, name)]
