@@ -164,7 +164,9 @@ class _GroupMerge:
     def _merge(self, incoming: str, files: Files) -> dict[int, Load]:
         if not files:
             return {}
-        rows = f"(FROM {incoming} WHERE list_contains({list(files)}, load_id))"
+        rows = incoming
+        if len(files) < len(self.readings):
+            rows = f"(FROM {incoming} WHERE list_contains({list(files)}, load_id))"
         outcomes = self.ledger.merge(self.engine, rows)
         loads = {}
         for load_id, reading in files.items():
