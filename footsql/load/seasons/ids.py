@@ -9,6 +9,7 @@ from footsql.load.queries import register_pairs, scratch
 from footsql.sql.quoting import literal
 
 _ROUND_ROBINS = sorted(DOUBLE_ROUND_ROBIN_LEAGUES)
+_WEEK = 7  # the furthest that a match is taken to have moved, outside its season
 _SAME_TEAMS = "old.league = new.league AND " + " AND ".join(
     f"lower(old.{team}) = lower(new.{team})" for team in ("home_team", "away_team")
 )
@@ -37,6 +38,28 @@ def respell_teams(engine: Engine, rows: pa.Table) -> pa.Table:
 
 def match_ids(engine: Engine, rows: str) -> pa.ChunkedArray:
     """Return each row's id: that of the same match on its date, or of one that has moved, or else a new one."""
+    own_ids = engine.connection.sql(f"SELECT {FIRST_MATCH_ID} AS match_id FROM {rows} ORDER BY row_index")
+    new_ids = own_ids.to_arrow_table()
+    if _may_be_known(engine, rows, engine.register(new_ids)):
+        return _look_up(engine, rows)
+    return new_ids.column(0)
+
+
+def _may_be_known(engine: Engine, rows: str, own_ids: str) -> bool:
+    """Most files are of a new season, which is far quicker to see than to look up each of their matches."""
+    nearby = engine.execute(f"""
+        SELECT 1 FROM {_KNOWN} old
+        JOIN (
+            SELECT league, season, min(match_date) AS first_day, max(match_date) AS last_day FROM {rows} GROUP BY ALL
+        ) new USING (league)
+        WHERE old.season = new.season OR old.match_date BETWEEN first_day - {_WEEK} AND last_day + {_WEEK}
+        UNION ALL SELECT 1 FROM matches SEMI JOIN {own_ids} USING (match_id)
+        LIMIT 1
+    """)
+    return bool(nearby)
+
+
+def _look_up(engine: Engine, rows: str) -> pa.ChunkedArray:
     looked_up = f"""
         SELECT new.* EXCLUDE (load_id), first_day, last_day,
                row_number() OVER (PARTITION BY old.match_id ORDER BY is_users, row_index) = 1 AS is_first_to_ask,
@@ -88,7 +111,7 @@ def _moved(engine: Engine) -> dict[int, int]:
             -- Two results are one match only if they have the same score.
             WHEN was_played AND is_played THEN same_score AND same_season AND (abs(days_later) <= 3 OR would_be_listed)
             -- A fixture well after a result is the teams' next meeting.
-            WHEN was_played AND days_later < 0 THEN days_later >= -7
+            WHEN was_played AND days_later < 0 THEN days_later >= -{_WEEK}
             ELSE same_season AND (league IN {literal(_ROUND_ROBINS)} OR abs(days_later) <= 60 OR would_be_listed)
         END
         ORDER BY abs(days_later), row_index, match_id
