@@ -84,7 +84,7 @@ def _goal_flag(text: str) -> str | None:
 
 
 def body_parts(sheet: ShotSheet) -> Objects:
-    is_known_type = among(sheet.words("shot_type"), BODY_PARTS | SITUATIONS | OUTCOMES)
+    is_known_type = among(sheet.words("shot_type"), BODY_PARTS | SITUATIONS)
     sheet.complain(sheet["shot_type"], ~is_known_type, "not a known type")
     found = _classify(sheet, BODY_PARTS, "body_part", also=["shot_type"])
     if _lacks_word(sheet, "body_part", found, "head"):

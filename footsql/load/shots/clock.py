@@ -32,10 +32,10 @@ def read_clock(sheet: ShotSheet, is_shootout: Bools) -> Clock:
 
     second = sheet.numbers(sheet["second"])
     counts_within_minute = sheet.has("minute") and not (second > 60).any()
-    if sheet.provider.has_running_clock:
-        second = np.where(is_shootout, np.nan, second - start * 60)
-    elif counts_within_minute:
+    if counts_within_minute:
         second = (minute - start) * 60 + second
+    elif sheet.provider.has_running_clock:
+        second = np.where(is_shootout, np.nan, second - start * 60)
     if sheet.provider.stamps_time_in_period:
         stamped = sheet.parse(sheet["timestamp"], _seconds).astype(float)
         second = np.where(np.isnan(stamped), second, stamped)

@@ -14,6 +14,10 @@ class Pitch(NamedTuple):
     length: float
     width: float
 
+    @classmethod
+    def of(cls, provider: Provider) -> "Pitch":
+        return cls(max(provider.along), max(provider.across))
+
     def __str__(self) -> str:
         return f"{self.length:g}x{self.width:g}"
 

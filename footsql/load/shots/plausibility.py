@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from footsql.errors import LoadError, counted
-from footsql.load.providers import CLUB, LENGTH, PROVIDERS, WIDTH, Provider
+from footsql.load.providers import CLUB, LENGTH, PROVIDERS, WIDTH
 from footsql.load.reading.columns import Objects
 from footsql.load.reading.sheet import key
-from footsql.load.shots.positions import OWN_THIRD, Positions, from_spot
+from footsql.load.shots.pitch import Pitch
+from footsql.load.shots.positions import OWN_THIRD, Positions, from_spot, landmarks
 from footsql.load.shots.sheet import ShotSheet
 from footsql.stats.arrays import Bools, Floats
 
@@ -96,7 +97,8 @@ def _faults(shots: Shots, x: Floats, y: Floats, is_given: Bools, fewest_penaltie
         yield f"{off_pitch:,} of {len(x):,} are off the pitch"
 
     gaps = from_spot(x, y)[shots.is_penalty & is_placed]
-    if len(gaps) >= fewest_penalties and np.quantile(gaps, 0.5, method="lower") > (3 if len(gaps) > 2 else 6):
+    tolerated = 3 if len(gaps) > 2 else 6
+    if len(gaps) >= fewest_penalties and np.quantile(gaps, 0.5, method="lower") > tolerated:
         yield f"penalties are {np.median(gaps):.0f} m from the spot"
 
     rows = shots.counts & is_placed
@@ -151,8 +153,8 @@ def _fixes(sheet: ShotSheet, shots: Shots, positions: Positions) -> Iterator[str
         if fits(*scale.metres(raw_x, raw_y)):
             yield f"They look like another scale: give {option}."
     if not sheet.pitch and fits(*folded(x, y)):
-        yield f"Teams seem to attack the other end, or both: give --pitch {_size(sheet.provider)}, which turns them."
-    swapped = sheet.pitch.fitted_to(raw_y, raw_x) if sheet.pitch else sheet.provider
+        yield f"Teams seem to attack the other end, or both: give --pitch {Pitch.of(sheet.provider)}, which turns them."
+    swapped = landmarks(sheet, raw_y, raw_x)
     if sheet.has("x", "y") and fits(*folded(*swapped.metres(raw_y, raw_x))):
         yield f"x and y seem to be swapped: give --column x={sheet.taken['y']} --column y={sheet.taken['x']}."
 
@@ -160,11 +162,7 @@ def _fixes(sheet: ShotSheet, shots: Shots, positions: Positions) -> Iterator[str
 def _pitch_in_words(sheet: ShotSheet) -> str:
     if sheet.pitch:
         return f"a pitch of {sheet.pitch}, from a corner or from the centre"
-    return f"{sheet.provider.name}'s pitch of {_size(sheet.provider)}"
-
-
-def _size(provider: Provider) -> str:
-    return f"{max(provider.along):g}x{max(provider.across):g}"
+    return f"{sheet.provider.name}'s pitch of {Pitch.of(sheet.provider)}"
 
 
 def _known(values: Floats) -> Floats:

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from footsql.errors import counted
-from footsql.load.providers import HALFWAY, LENGTH, SPOT, WIDTH
+from footsql.load.providers import CLUB, HALFWAY, LENGTH, SPOT, WIDTH, Provider
 from footsql.load.reading.columns import Objects
+from footsql.load.shots.pitch import Pitch
 from footsql.load.shots.sheet import ShotSheet
 from footsql.stats.arrays import Bools, Floats
 
@@ -33,7 +34,7 @@ def read_positions(sheet: ShotSheet, outcomes: Objects, context: pd.DataFrame) -
         pairs = sheet.parse(x_column, _pair, "not a position")
         raw_x, raw_y = np.array([pair or (np.nan, np.nan) for pair in pairs]).T
 
-    pitch = sheet.pitch.fitted_to(raw_x, raw_y) if sheet.pitch else sheet.provider
+    pitch = landmarks(sheet, raw_x, raw_y)
     x, y = pitch.metres(raw_x, raw_y)
     sheet.complain(x_column, np.isnan(x) & ~np.isnan(raw_x), "off the pitch")
     sheet.complain(y_column, np.isnan(y) & ~np.isnan(raw_y), "off the pitch")
@@ -45,6 +46,14 @@ def read_positions(sheet: ShotSheet, outcomes: Objects, context: pd.DataFrame) -
     x = np.where(turned, LENGTH - x, x).round(9)
     y = np.where(turned, WIDTH - y, y).round(9)
     return Positions(x, y, raw_x, raw_y)
+
+
+def landmarks(sheet: ShotSheet, raw_x: Floats, raw_y: Floats) -> Provider:
+    """Return the pitch to measure on. A --pitch of the provider's own size keeps its sides and boxes."""
+    provider = sheet.provider
+    if sheet.pitch is None or (provider is not CLUB and sheet.pitch == Pitch.of(provider)):
+        return provider
+    return sheet.pitch.fitted_to(raw_x, raw_y)
 
 
 def from_spot(x: Floats, y: Floats) -> Floats:
@@ -61,12 +70,12 @@ def is_on_spot(x: Floats, y: Floats) -> Bools:
 def _to_turn(sheet: ShotSheet, x: Floats, outcomes: Objects, context: pd.DataFrame) -> Bools:
     """Return the shots whose team attacks the end where x is small."""
     is_own_goal = outcomes == "own_goal"
-    if sheet.provider.credits_own_goals:
-        is_credited: Bools = is_own_goal & (x > HALFWAY)
-        return is_credited
     towards_goal = np.where(is_own_goal, LENGTH - x, x)
     if sheet.pitch:
         return _to_turn_on_own_pitch(sheet, towards_goal, outcomes, context)
+    if sheet.provider.credits_own_goals:
+        is_credited: Bools = is_own_goal & (x > HALFWAY)
+        return is_credited
     if sheet.provider.keeps_end:
         return _by_spell(towards_goal, context, sheet.provider.keeps_end)
     return np.zeros(len(x), bool)
@@ -107,9 +116,15 @@ def _by_spell(x: Floats, context: pd.DataFrame, spell: tuple[str, ...]) -> Bools
     """Judge each spell, such as one team's match, by its median shot."""
     groups = [context[name] for name in spell]
     medians: Floats = pd.Series(x).groupby(groups).transform("median").to_numpy()
-    # In a file that is mostly turned already, a lone shot from just inside the own half is what it seems.
-    uses_both_ends = np.mean(x < HALFWAY) > 0.1
-    return medians < (HALFWAY if uses_both_ends else OWN_THIRD)
+    is_low = pd.Series(x < HALFWAY)
+    if is_low.mean() > 0.1:
+        return medians < HALFWAY
+
+    # The file is mostly turned already, so a lone shot from just inside the own half is what it seems.
+    turned: Bools = medians < OWN_THIRD
+    if "period" in spell:  # where teams change ends, they both do, and about half of the match's shots show it
+        turned &= is_low.groupby(context["match"]).transform("mean").to_numpy() > 0.3
+    return turned
 
 
 def _pair(text: str) -> tuple[float, float] | None:

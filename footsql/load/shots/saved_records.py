@@ -34,17 +34,23 @@ def _open_column(grid: Grid, header: int, column: int) -> Grid:
     codes, rows = np.unique(grid.codes[:, column], return_inverse=True)
     records = [flatten(_record(text), f"{heading}.") for text in grid.texts(codes)]
     fields = headings_of(records)
-    if not fields:
+    plain_cells = np.count_nonzero(codes) - sum(map(bool, records)) - 1  # less the heading
+    if not fields or plain_cells > len(codes) / 2:
         return grid
 
+    # The grid holds each text once, so the new ones go after its own, and the cells become their places.
     texts = [cell_text(record.get(field)) for record in records for field in fields]
-    places = {text: place for place, text in enumerate(dict.fromkeys(fields + texts), len(grid.values))}
-    values = pa.concat_arrays([grid.values, pa.array(list(places), grid.values.type)])
+    new_texts = list(dict.fromkeys(fields + texts))
+    values = pa.concat_arrays([grid.values, pa.array(new_texts, grid.values.type)])
+    places = {text: place for place, text in enumerate(new_texts, len(grid.values))}
     places[""] = 0
-    opened = np.array([places[text] for text in texts], np.int32).reshape(len(records), len(fields))[rows]
-    opened[grid.codes[:, column] == grid.codes[header, column]] = [places[field] for field in fields]
-    cells = np.hstack([grid.codes[:, :column], opened, grid.codes[:, column + 1 :]])
-    return replace(grid, values=values, codes=cells)
+
+    distinct = np.array([places[text] for text in texts], np.int32)
+    opened = distinct.reshape(len(records), len(fields))[rows]
+    is_header = rows == rows[header]  # joined files repeat it
+    opened[is_header] = [places[field] for field in fields]
+    before, _, after = np.hsplit(grid.codes, [column, column + 1])
+    return replace(grid, values=values, codes=np.hstack([before, opened, after]))
 
 
 def _record(text: str) -> Record:

@@ -35,6 +35,9 @@ class ShotSheet(Sheet):
         self.used = {
             column for field, column in self.columns.items() if column is not None and field not in _ALSO_EXTRA
         }
+        if self["shot_type"] == self["outcome"]:  # as in Sofascore's files
+            self.columns["shot_type"] = None
+            self.taken.pop("shot_type", None)
         self._take_second_id()
         if not self.has("x", "y") and not self.has("location"):
             raise LoadError("It lacks one of the position's two columns. Give --column x=THEIRS --column y=THEIRS.")

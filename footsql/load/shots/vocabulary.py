@@ -24,8 +24,10 @@ COLUMNS = {
     "added_minutes": "min_added added_time",
     "second": "second event_sec time_seconds seconds sec time_sec",
     "timestamp": "timestamp",
-    "x": "x shot_x location_x start_x coordinates_x x_start start_location_x pos_x positions_0_x player_coordinates_x",
-    "y": "y shot_y location_y start_y coordinates_y y_start start_location_y pos_y positions_0_y player_coordinates_y",
+    "x": "x shot_x location_x start_x coordinates_x x_start start_location_x pos_x positions_0_x player_coordinates_x "
+    "x_coordinate x_coord x_location shot_location_x x_loc loc_x x_pos position_x x_m",
+    "y": "y shot_y location_y start_y coordinates_y y_start start_location_y pos_y positions_0_y player_coordinates_y "
+    "y_coordinate y_coord y_location shot_location_y y_loc loc_y y_pos position_y y_m",
     "location": "location positions coordinates player_coordinates",
     "event": "sub_event sub_event_name type_name event_type type_display_name type event_name type_primary",
     "outcome": "shot_outcome shot_outcome_name result result_name outcome_name outcome",
@@ -83,11 +85,11 @@ SITUATIONS = _words(
     open_play="open_play regular_play individual_play kick_off shot regular assisted",
 )
 OUTCOMES = _words(
-    own_goal="own_goal own_goal_against",
+    own_goal="own_goal own_goal_against og",
     goal="goal success scored",
     miss="miss missed missed_shot missed_shots saved saved_shot attempt_saved blocked blocked_shot post shot_on_post "
     "off_t off_target on_target wayward wide saved_off_t saved_off_target saved_to_post fail offside no_goal "
-    "save block",
+    "save block woodwork hit_post crossbar shot_saved shot_blocked shot_off_target",
 )
 SHOT_EVENTS = {
     *map(key, ["shot", "free_kick_shot", "penalty", "shot_freekick", "shot_penalty", "own_goal", "own_goal_against"]),

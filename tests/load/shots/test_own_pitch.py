@@ -82,6 +82,13 @@ def test_what_is_not_football_is_refused_with_its_likely_cause(db, shots, option
         db.load_shots(spoil(shots), **options)
 
 
+def test_turning_a_providers_file_keeps_its_sides(db, rows, shots):
+    both_ends = changing_ends(shots)
+    db.load_shots(both_ends.eval("x = x / 1.05").eval("y = 100 - y / 0.68"), provider="wyscout", pitch="100x100")
+    loaded = rows("SELECT x, y FROM shot_features ORDER BY provider_match_id, minute")
+    np.testing.assert_allclose(loaded, shots[["x", "y"]], atol=1e-6)
+
+
 def test_a_winger_and_a_list_of_goals_are_football(db, shots):
     winger = shots.assign(player="Ada", y=shots.y.mask(shots.situation != "penalty", shots.y / 2 + 6), is_goal=True)
     (load,) = db.load_shots(winger, pitch="105x68")
