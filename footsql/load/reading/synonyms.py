@@ -55,6 +55,7 @@ MATCHES = {
     "month": "month monat mes mois mese",
     "day": "day day_of_month tag dia jour giorno",
     "country": "country league.country country_name area.name tournament.category.name land país pays",
+    "league_id": "league_id competition_id tournament_id",
     "tier": "division tier level",
     "gender": "gender competition_gender home_team_gender home_team.home_team_gender sex",
     "stage": (
@@ -67,6 +68,7 @@ MATCHES = {
         "*_goals goals_* ft_*_goals *_goals_ft full_time_*_goals *_goals_full_time full_time_* ft_*_score *_score_ft "
         "*_ft_score score.full_time.* score.ft.* ft_* *_ft *_goal goal_* *_goal_count *_score score_* scores.*_score "
         "scores.* *_score.display *_score.current int_*_score *_goals_scored *_final_score final_score_* "
+        "number_of_goals_* goals_scored_* full_time_score_* full_time_goals_* *_full_time_score *_full_time_goals "
         "tore_* *_tore goles_* gols_* golos_* gol_* *_goles *_gols *_placar placar_* buts_* doelpunten_* mål_*",
         home="fthg hg",
         away="ftag ag",

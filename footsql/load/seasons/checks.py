@@ -18,6 +18,7 @@ from footsql.stats.arrays import Bools, Floats
 _ENOUGH_MATCHES = 20  # to judge an average by
 _FEWEST_GOALS, _MOST_GOALS = 0.8, 9  # a match, on average; leagues have 2 to 4, and lopsided qualifiers 6
 _GOAL_ROLES = ("home_goals", "away_goals", "score", "goals_for", "goals_against")
+_GOAL_WORD = re.compile("goal|score|^(ft)?[ha]g$")
 _OTHER_COUNT = re.compile("id$|number|round|week|day|month|leg|tier|division|group|odds|difficulty|rank")
 _HOW_TO_NAME = "--column home_goals=HEADING --column away_goals=HEADING, or --column score=HEADING"
 
@@ -84,9 +85,8 @@ def _refuse_unread_results(sheet: Sheet) -> None:
     unread = [column for column in range(sheet.width) if column not in sheet.used and not is_index(sheet, column)]
     suspects = [column for column in unread if _holds_results(sheet, column)]
     counts = [column for column in unread if _could_be_goals(sheet, column)]
-    if len(counts) >= 2 or any(
-        re.search("goal|score|^ft[ha]g$|^[ha]g$", key(sheet.header[column])) for column in counts
-    ):
+    says_goals = any(_GOAL_WORD.search(key(sheet.header[column])) for column in counts)
+    if len(counts) >= 2 or says_goals:
         suspects = counts + suspects
     if suspects:
         headings = ", ".join(sheet.header[column] for column in suspects[:6])
@@ -107,7 +107,8 @@ def _holds_results(sheet: Sheet, column: int) -> bool:
 
 def _could_be_goals(sheet: Sheet, column: int) -> bool:
     heading = key(sheet.header[column])
-    if is_price(heading) or _OTHER_COUNT.search(heading):
+    is_other_count = _OTHER_COUNT.search(heading) and not _GOAL_WORD.search(heading)
+    if is_other_count or is_price(heading):
         return False
     numbers = sheet.peek_numbers(column)[sheet.filled(column)]
     is_whole = len(numbers) > 0 and (numbers == numbers.round()).all()

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from footsql.load.seasons.notation import SIDES, is_goal_count, is_score_cell, r
 
 Pair = tuple[int, int]  # the home side's column, and the away side's
 
-_SAMPLE_CELLS = 15
+_SAMPLE_CELLS = 10
 
 
 def _is_name(text: str) -> bool:
@@ -43,6 +43,11 @@ _LOOKS: dict[str, Callable[[str], bool]] = {
     "is_played": lambda text: truth(text) is not None,
     "is_neutral": lambda text: truth(text) is not None,
 }
+
+
+@lru_cache(maxsize=10_000)  # a folder of seasons has the same cells over and over
+def _looks_like(role: str, text: str) -> bool:
+    return _LOOKS[role](text)
 
 
 @cache
@@ -85,11 +90,13 @@ class MatchColumns(Roles):
         """Return the first candidate whose values suit the role, or else the first empty one."""
         if role in self._named:
             return self._named[role]
+        if role not in self._ranked:
+            return None
         empty = None
         for column in self.candidates(role):
             if column == besides:
                 continue
-            if not self.sheet.cells(column).any():
+            if not np.count_nonzero(self.sheet.cells(column)):
                 empty = column if empty is None else empty
             elif self._suits(role, column):
                 return column
@@ -119,7 +126,8 @@ class MatchColumns(Roles):
         if not pattern or not any(heading in self.sheet.positions for heading in pattern.split("|")):
             return None
         # pandas and R number a repeated heading.
-        twins = [column for column, name in enumerate(self.sheet.header) if re.fullmatch(rf"({pattern})\d*", key(name))]
+        numbered = re.compile(rf"({pattern})\d*")
+        twins = [column for column, name in enumerate(self.sheet.header) if numbered.fullmatch(key(name))]
         if len(twins) != 2 or not {"home_team", "away_team"} <= self.taken.keys():
             return None
         home, away = (self.sheet.header.index(self.taken[role]) for role in ("home_team", "away_team"))
@@ -132,7 +140,7 @@ class MatchColumns(Roles):
         if role not in _LOOKS:
             return True
         cells = self.sheet.cells(column)
-        filled = cells[np.flatnonzero(cells)]
+        filled = cells[cells > 0]
         step = max(1, len(filled) // _SAMPLE_CELLS)
         sample = [text for text in self.sheet.grid.texts(filled[::step]) if text.lower() not in NO_VALUE]
-        return 2 * sum(map(_LOOKS[role], sample)) >= len(sample)
+        return 2 * sum(_looks_like(role, text) for text in sample) >= len(sample)

@@ -6,10 +6,11 @@ from datetime import date
 import numpy as np
 
 from footsql.leagues import MAIN_LEAGUES, OTHER_LEAGUES, division
-from footsql.load.reading.columns import Objects, among, blank, translated
+from footsql.load.reading.columns import Objects, blank
 from footsql.load.reading.labels import Labels
 from footsql.load.reading.sheet import Sheet, key
 from footsql.load.seasons.columns import MatchColumns
+from footsql.load.seasons.teams import Teams
 from footsql.stats.arrays import Bools
 
 _WOMEN = {"f", "w", "female", "women", "womens"}
@@ -17,17 +18,18 @@ _SAYS_WOMEN = re.compile(r"wom[ae]n|frauen|f[eé]m[ei]n|femmin|vrouwen|\b(?:n?ws
 _MIDSUMMER_SHARE = 0.03  # of a league's matches, above which it is not one that rests in summer
 
 
-def read_leagues(columns: MatchColumns, labels: Labels, home_teams: Objects, dates: Objects) -> Objects:
+def read_leagues(columns: MatchColumns, labels: Labels, teams: Teams, dates: Objects) -> Objects:
     sheet = columns.sheet
-    names = sheet.parse(columns.take("league"), str)
-    countries = _countries(columns, home_teams)
+    names = _names(columns)
+    countries = _countries(columns, teams)
     # In football-data's files with a country, which have HG for the home goals, the league is the top one.
     is_top_league = sheet.find("HG") is not None and sheet.find("Res") is not None
     pairs = list(zip(countries, names))
     codes = {pair: _league_code(labels, *pair, is_top_league) for pair in set(pairs)}
     leagues = np.array([codes[pair] for pair in pairs], object)
 
-    if not labels.league:
+    is_translated = any(code != name for (_, name), code in codes.items())
+    if is_translated and not labels.league:
         _doubt_namesakes(sheet, leagues, np.where(blank(countries), names, leagues), dates)
     is_women = _is_women(columns)
     for row in np.flatnonzero(is_women & ~blank(leagues)):
@@ -41,14 +43,24 @@ def read_leagues(columns: MatchColumns, labels: Labels, home_teams: Objects, dat
     return leagues
 
 
-def _countries(columns: MatchColumns, home_teams: Objects) -> Objects:
+def _names(columns: MatchColumns) -> Objects:
+    """Without names, ids keep several competitions apart. They are a source's own, so never taken for codes."""
+    sheet = columns.sheet
+    if columns.find("league") is None:
+        ids, _ = sheet.distinct(columns.find("league_id"))
+        if len(ids) > 1:
+            return sheet.parse(columns.take("league_id"), lambda text: f"Competition {text}")
+    return sheet.parse(columns.take("league"), str)
+
+
+def _countries(columns: MatchColumns, teams: Teams) -> Objects:
     """Return each league's country. In a file of internationals, that column says where the match was played."""
     sheet = columns.sheet
     column = columns.find("country")
     countries = sheet.parse(column, str)
     if column is None:
         return countries
-    hosts_play = ((countries == home_teams) & ~blank(countries)).any()
+    hosts_play = bool(set(countries) & {*teams.home, *teams.away} - {None})
     is_about_the_ground = columns.find("is_neutral") is not None and sheet.find("city") is not None
     if (hosts_play or is_about_the_ground) and not columns.is_named("country"):
         return np.full(len(sheet), None, object)
@@ -73,7 +85,7 @@ def _league_code(labels: Labels, country: str | None, name: str | None, is_top_l
 def _doubt_namesakes(sheet: Sheet, leagues: Objects, names: Objects, dates: Objects) -> None:
     """Keep a name such as Serie A as it is, if the league plays while its European namesake rests."""
     for code, name in set(zip(leagues, names)):
-        if code not in MAIN_LEAGUES or key(name) == key(code):
+        if code not in MAIN_LEAGUES or name.upper() == code:
             continue
         rows = (names == name) & ~blank(dates)
         if sum(map(_is_midsummer, dates[rows])) > _MIDSUMMER_SHARE * rows.sum():
@@ -87,7 +99,7 @@ def _is_midsummer(day: date) -> bool:
 
 
 def _is_women(columns: MatchColumns) -> Bools:
-    return among(columns.sheet.parse(columns.find("gender"), key), _WOMEN)
+    return columns.sheet.parse(columns.find("gender"), lambda text: key(text) in _WOMEN).astype(bool)
 
 
 def _for_women(name: str) -> str:
@@ -101,5 +113,4 @@ def _split_tiers(columns: MatchColumns, leagues: Objects) -> Objects:
     if column is None or len(set(tiers) - {None}) < 2:
         return leagues
     columns.assign("tier", column)
-    pairs = np.fromiter(zip(leagues, tiers), object, len(leagues))
-    return translated(pairs, {(league, tier): tier and division(league, tier) for league, tier in set(pairs)})
+    return np.array([division(league, tier) if tier else None for league, tier in zip(leagues, tiers)], object)

@@ -17,6 +17,7 @@ from footsql.load.seasons.teams import Teams
 from footsql.stats.arrays import Bools, Floats
 
 _GOALLESS_RUN = 8  # about one match in twelve is 0-0, so this many in a row are not results
+_NEARLY_ALL = 0.9  # one slip must not change how a whole column is read
 _SHOOTOUT_KICKS = 3  # the winner of a shoot-out nearly always scores this many
 
 
@@ -32,9 +33,8 @@ def read_goals(columns: MatchColumns, teams: Teams, dates: Objects) -> Floats:
 
 def _as_written(columns: MatchColumns, teams: Teams) -> Floats:
     sheet = columns.sheet
-    if teams.is_turned is not None:
-        goals = _for_and_against(columns)
-        return np.where(teams.is_turned.astype(bool), goals[::-1], goals)
+    if teams.sides is not None:
+        return teams.home_first(_for_and_against(columns))
     if not columns.is_named("score") and (pair := columns.take_pair("goals", twins="goals|score")):
         return _from_pair(sheet, pair)
     score = columns.take("score")
@@ -92,9 +92,10 @@ def _goals_beside_kicks(text: str) -> int | None:
 def _from_one_column(sheet: Sheet, column: int | None) -> Floats:
     texts, spread = sheet.distinct(column)
     unread = [text for text in texts if notation.read_score(text) is None]
-    for text in filter(notation.is_date_score, unread):
+    as_dates = list(filter(notation.is_date_score, unread))
+    if as_dates:
         raise LoadError(
-            f"The score {text} is a date: a spreadsheet turns 2-1 into one, and which side scored what is lost. "
+            f"The score {as_dates[0]} is a date: a spreadsheet turns 2-1 into one, and which side scored what is lost. "
             "Load the original file, or import that column as text."
         )
     scores = [notation.read_score(text) for text in texts]
@@ -151,8 +152,9 @@ def _add_extra_time(columns: MatchColumns, goals: Floats) -> None:
     rows = (extra.sum(axis=0) > 0) & ~np.isnan(goals[0])
     is_decided = rows & (extra[0] != extra[1])
     was_level = goals[0] == goals[1]
-    if (extra[:, rows] >= goals[:, rows]).all():
-        goals[:, rows] = extra[:, rows]
+    could_be_total = rows & (extra >= goals).all(axis=0)
+    if could_be_total.sum() >= _NEARLY_ALL * rows.sum():
+        goals[:, could_be_total] = extra[:, could_be_total]
     elif 2 * (is_decided & was_level).sum() > is_decided.sum():
         goals[:, rows] += extra[:, rows]
 

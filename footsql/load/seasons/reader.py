@@ -128,7 +128,7 @@ def _read_matches(columns: MatchColumns, labels: Labels) -> _Matches:
     sheet = columns.sheet
     dates = _dates(columns)
     teams = read_teams(columns, dates)
-    leagues = read_leagues(columns, labels, teams.home, dates)
+    leagues = read_leagues(columns, labels, teams, dates)
     goals = read_goals(columns, teams, dates)
     xg = np.where(np.isnan(goals), np.nan, _provider_xg(columns, teams))
     matches = _Matches(teams.home, teams.away, dates, leagues, goals, xg, _is_neutral(columns, teams))
@@ -158,7 +158,8 @@ def _dates(columns: MatchColumns) -> Objects:
     parts = [columns.take(role) for role in _DATE_PARTS]
     if None not in parts:
         years, months, days = (sheet.parse(part, lambda text: text.removesuffix(".0")) for part in parts)
-        dates, _ = read_dates([f"{year}-{month}-{day}" for year, month, day in zip(years, months, days)])
+        joined = [f"{year}-{month}-{day}" for year, month, day in zip(years, months, days)]
+        dates, _ = read_dates(joined)
         return np.array(dates, object)
     candidate = next(columns.candidates("match_date"), None)
     texts, _ = sheet.distinct(candidate)
@@ -177,9 +178,9 @@ def _looks_american(sheet: Sheet, column: int) -> bool:
 
 def _provider_xg(columns: MatchColumns, teams: Teams) -> Floats:
     sheet = columns.sheet
-    if teams.is_turned is not None:
+    if teams.sides is not None:
         xg = np.array([sheet.numbers(columns.take(role)) for role in ("xg_for", "xg_against")])
-        return np.where(teams.is_turned.astype(bool), xg[::-1], xg)
+        return teams.home_first(xg)
     pair = columns.take_pair("provider_xg", twins="xg")
     if pair is None:
         return np.full((2, len(sheet)), np.nan)
@@ -195,8 +196,13 @@ def _is_neutral(columns: MatchColumns, teams: Teams) -> Objects:
         return sheet.parse(column, truth, "not true or false")
     if teams.sides is not None:
         return np.array(teams.sides == "neutral", object)
-    is_marked = sheet.parse(columns.find("venue"), lambda name: "(neutral" in name.lower() or name.lower() == "neutral")
+    is_marked = sheet.parse(columns.find("venue"), _says_neutral)
     return is_marked if is_marked.any() else np.full(len(sheet), None, object)
+
+
+def _says_neutral(venue: str) -> bool:
+    """FBref writes (Neutral Site) after the ground's name."""
+    return "(neutral" in venue.lower() or venue.lower() == "neutral"
 
 
 def _statistics(columns: MatchColumns) -> dict[str, pa.Array]:

@@ -10,9 +10,10 @@ from footsql.load.reading.columns import Objects, blank, translated
 from footsql.load.reading.sheet import Sheet, key
 from footsql.load.seasons.columns import MatchColumns, Pair
 from footsql.load.seasons.notation import SIDES, Pairing, read_pairing
+from footsql.stats.arrays import Bools, Floats
 
 # Around a name: footballcsv's country and count of matches, or a place in the table.
-_DECORATION = re.compile(r"^\(\d+\.?\) +|( +› +[A-Z]{3})?( +\(\d+\.?\))?$")
+_DECORATION = re.compile(r"^\(\d+\.?\) +| +› +[A-Z]{3}\b| +\(\d+\.?\)$")
 # In cups between countries, FBref puts a country's code on the side of the name that faces the score.
 _CODE_AFTER = re.compile(r"(?<=\S) [a-z]{2,3}$")
 _CODE_BEFORE = re.compile(r"^[a-z]{2,3} (?=[^a-z])")
@@ -24,7 +25,11 @@ class Teams:
     away: Objects
     scores: Objects | None = None  # as text, where they share a cell with the teams
     sides: Objects | None = None  # home, away or neutral, where a row is one team's view
-    is_turned: Objects | None = None  # whether that team is the away side
+    is_turned: Bools | np.bool_ = np.False_  # whether that team is the away side
+
+    def home_first(self, for_and_against: Floats) -> Floats:
+        """Turn a team's and its opponent's numbers, shaped (2, rows), into the home side's and the away side's."""
+        return np.where(self.is_turned, for_and_against[::-1], for_and_against)
 
 
 def read_teams(columns: MatchColumns, dates: Objects) -> Teams:
@@ -82,7 +87,7 @@ def _from_views(columns: MatchColumns, dates: Objects) -> Teams:
     is_turned = (sides == "away") | ((sides == "neutral") & is_later)
     home = np.where(is_turned, opponents, teams)
     away = np.where(is_turned, teams, opponents)
-    return Teams(home, away, sides=sides, is_turned=is_turned.astype(object))
+    return Teams(home, away, sides=sides, is_turned=is_turned)
 
 
 def _as_teams_spell_themselves(teams: Objects, opponents: Objects, dates: Objects) -> Objects:
@@ -99,10 +104,11 @@ def _as_teams_spell_themselves(teams: Objects, opponents: Objects, dates: Object
 
 def _spellings(names: list[str]) -> dict[str, str]:
     """Give each name single spaces, no decoration, and the capitals that it has first in the file."""
-    is_decorated = 2 * sum(name.endswith(")") or name.startswith("(") or "›" in name for name in names) > len(names)
+    names = list(dict.fromkeys(names))
+    is_decorated = _most_have(names, _DECORATION)
     first: dict[str, str] = {}
     spellings = {}
-    for name in dict.fromkeys(names):
+    for name in names:
         plain = " ".join(name.split())
         if is_decorated:
             plain = _DECORATION.sub("", plain)
@@ -110,5 +116,6 @@ def _spellings(names: list[str]) -> dict[str, str]:
     return spellings
 
 
-def _most_have(names: list[str], code: re.Pattern[str]) -> bool:
-    return 2 * sum(bool(code.search(name)) for name in names) > len(names)
+def _most_have(names: list[str], mark: re.Pattern[str]) -> bool:
+    marked = list(filter(mark.search, names))
+    return 2 * len(marked) > len(names)

@@ -126,6 +126,7 @@ def test_xg_stage_and_neutral_ground(load, rows):
     ("header", "cells", "league"),
     [
         ("tournament,city,country,neutral", "Friendly,Natal,Brazil,TRUE", "Friendly"),
+        ("tournament,country", "Island Cup,Away 3", "Island Cup"),
         ("country,league", "Brazil,Serie B", "Brazil Serie B"),
         ("country,league", "Austria,Bundesliga", "AUT"),
         ("Country,Competition_Name,Gender", "ENG,Premier League,M", "E0"),
@@ -174,6 +175,7 @@ def test_the_dates_say_what_a_lone_year_means(load, rows, written, start, weeks,
         (schedule("score", "02-Jan"), {}, "02-Jan is a date"),
         (schedule("score", "44198"), {}, "44198 is a date"),
         (schedule("outcome", "2-1"), {}, r"results \(in outcome\)"),
+        (schedule("number of our goals", "2"), {}, "in number of our goals"),
         (schedule("ours,theirs", "2,1"), {}, r"results \(in ours, theirs\)"),
         (schedule("home_score,away_score", "24,17"), {}, "41.0 goals a match"),
         ("date,home,away,scorer" + "|2021-08-13,A,B,Ivo" * 20, {}, "only 1 different"),
@@ -220,3 +222,8 @@ def test_coverage(db, load, rows):
     )
     db.sql("INSERT INTO shots (match_id) SELECT match_id FROM matches, range(3) WHERE home_team = 'C'")
     assert rows("FROM coverage") == [("X", "2021-22", 3, 2, 1, 1), ("X", "2022-23", 1, 0, 0, 0)]
+
+
+def test_competitions_known_only_by_id_stay_apart(load, rows):
+    load("date,home,away,competition_id|2021-08-13,A,B,SC1|2021-08-14,C,D,GB1", league=None)
+    assert rows("SELECT league FROM coverage") == [("Competition GB1",), ("Competition SC1",)]
