@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from io import IncrementalNewlineDecoder
 
 from charset_normalizer import from_bytes
 
@@ -21,9 +22,7 @@ def decode(data: bytes) -> str:
         raise LoadError("It is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
 
     text = tidy(text)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text
+    return IncrementalNewlineDecoder(None, translate=True).decode(text, final=True) if "\r" in text else text
 
 
 def tidy(text: str) -> str:

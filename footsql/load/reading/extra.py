@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -45,8 +46,7 @@ def extra(sheet: Sheet) -> pa.Array:
     cells = codes[is_present]
 
     # The JSON is made of pieces: first each distinct value with a comma, then each column's name with a colon.
-    names = unique_names(sheet.header)
-    name_pieces = pa.array([f"{_quote(names[column])}:" for column in columns], _TEXT)
+    name_pieces = _name_pieces(tuple(sheet.header), tuple(columns))
     value_pieces = _as_json(sheet, cells)
     pieces = pa.concat_arrays([value_pieces, name_pieces])
 
@@ -60,6 +60,12 @@ def extra(sheet: Sheet) -> pa.Array:
     members = pc.ascii_rtrim(members, ",")
     objects = pc.binary_join_element_wise(_OPEN, members, _CLOSE, _NOTHING)
     return pa.ExtensionArray.from_storage(pa.json_(_TEXT), objects)  # so that DuckDB need not parse it again
+
+
+@lru_cache(maxsize=200)  # a folder's files have few layouts
+def _name_pieces(header: tuple[str, ...], columns: tuple[int, ...]) -> pa.LargeStringArray:
+    names = unique_names(header)
+    return pa.array([f"{_quote(names[column])}:" for column in columns], _TEXT)
 
 
 def _unused_columns(sheet: Sheet) -> list[int]:

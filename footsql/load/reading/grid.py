@@ -90,7 +90,7 @@ def _lay_out(rows: pa.ListArray, lines: Ints, separator: str) -> Grid:
     _check_size(widths, lines)
     values, cells = _encode(rows.flatten())
     # Each row's cells fill it from the left, and a short row ends in blanks.
-    is_in_row = np.arange(widths.max()) < widths[:, None]
+    is_in_row = np.arange(widths.max(), dtype=widths.dtype) < widths[:, None]
     codes = np.zeros(is_in_row.shape, np.int32)
     codes[is_in_row] = cells
 
@@ -121,7 +121,7 @@ def _encode(cells: pa.StringArray) -> tuple[pa.StringArray, Ints]:
     positions = np.arange(1, len(distinct) + 1, dtype=np.int32)
     positions[is_blank] = 0
     values = pa.concat_arrays([pa.nulls(1, pa.string()), distinct])
-    return values, positions[encoded.indices.to_numpy()]
+    return values, positions.take(encoded.indices.to_numpy())
 
 
 def _find_separator(text: str) -> tuple[str, str]:
@@ -140,7 +140,10 @@ def _guess_separator(text: str) -> str:
     sample = unquoted.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
     best = ","
     best_score = (0, 0)
-    for separator in _SEPARATORS:
+    present = [separator for separator in _SEPARATORS if separator in unquoted]
+    if len(present) == 1 and present[0] in sample[0]:  # the usual case, quickly
+        return present[0]
+    for separator in present:
         lines_by_count = Counter(line.count(separator) for line in sample)
         for count, lines in lines_by_count.items():
             if count and (lines, count) > best_score:
@@ -151,17 +154,33 @@ def _guess_separator(text: str) -> str:
 
 def _split(text: str, separator: str) -> tuple[pa.ListArray, Ints]:
     """Return each row's cells, and the line on which it starts."""
-    lines = pc.split_pattern(pa.array([text]), "\n").flatten()
-    lengths = pc.binary_length(lines).to_numpy()
+    data = np.frombuffer(bytearray(text + "\n", "utf-8"), np.uint8)
+    is_break = data == ord("\n")
+    breaks = np.flatnonzero(is_break)
+    lengths = np.diff(breaks, prepend=-1) - 1
     if lengths.max() > MAX_LINE:
         raise LoadError(f"Line {lengths.argmax() + 1:,} is longer than the limit of {MAX_LINE:,} bytes. Is it CSV?")
     if '"' in text:
-        return _split_quoted(text, lines, separator)
-    return pc.split_pattern(lines, separator), np.arange(1, len(lines) + 1)
+        return _split_quoted(text, separator)
+
+    # Each cell keeps the byte that ends it, as a line break that is trimmed later, so no text has to be moved.
+    ends = np.flatnonzero(is_break | (data == ord(separator)))
+    data[ends] = ord("\n")
+    cells = pa.StringArray.from_buffers(len(ends), pa.py_buffer(_offsets(ends)), pa.py_buffer(data))
+    last_cells = np.searchsorted(ends, breaks)
+    return pa.ListArray.from_arrays(_offsets(last_cells), cells), np.arange(1, len(breaks) + 1)
 
 
-def _split_quoted(text: str, lines: pa.StringArray, separator: str) -> tuple[pa.ListArray, Ints]:
-    """Split with the csv module, which is slower than Arrow but knows that a quoted cell may hold anything."""
+def _offsets(lasts: Ints) -> Ints:
+    """Return Arrow's offsets for runs that end at these positions."""
+    offsets = np.zeros(len(lasts) + 1, np.int32)
+    np.add(lasts, 1, out=offsets[1:], casting="unsafe")
+    return offsets
+
+
+def _split_quoted(text: str, separator: str) -> tuple[pa.ListArray, Ints]:
+    """Split with the csv module, which is slower but knows that a quoted cell may hold anything."""
+    lines = pc.split_pattern(pa.array([text]), "\n").flatten()
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     row_type = pa.list_(pa.string())
     blocks = []
@@ -189,15 +208,19 @@ def _split_quoted(text: str, lines: pa.StringArray, separator: str) -> tuple[pa.
 
 def _pasted_into_one_column(rows: pa.ListArray) -> str | None:
     """Return the CSV text that was pasted into a spreadsheet's first column, as FBref's often is, and then saved."""
-    if _fill_other_columns(rows[:2].to_pylist()):  # the usual case, quickly
+    if _fill_other_columns(_as_lists(rows[:2])):  # the usual case, quickly
         return None
-    sample = [row for row in rows[:_SAMPLE_LINES].to_pylist() if any(row)]
+    sample = [row for row in _as_lists(rows[:_SAMPLE_LINES]) if any(row)]
     if _fill_other_columns(sample):
         return None
     like_csv = [row for row in sample if row[0].count(",") >= 4]
     if len(like_csv) <= len(sample) / 2:
         return None
-    return "\n".join(row[0] if row else "" for row in rows.to_pylist())
+    return "\n".join(row[0] if row else "" for row in _as_lists(rows))
+
+
+def _as_lists(rows: pa.ListArray) -> list[list[str]]:
+    return [[cell.removesuffix("\n") for cell in row] for row in rows.to_pylist()]
 
 
 def _fill_other_columns(rows: list[list[str]]) -> bool:

@@ -26,7 +26,7 @@ class Numbers:
 def read_numbers(texts: pa.StringArray, separator: str) -> Numbers:
     """Read every text with both decimal marks, and prefer the mark that makes sense of more of them."""
     by_point = _read(texts, mark=".", grouping=",")
-    if separator == "," and not matching(texts, ",").any():
+    if separator == "," and not pc.any(pc.match_substring(texts, ",")).as_py():
         return Numbers(by_point, by_point, is_settled=True)
 
     by_comma = _read(texts, mark=",", grouping=".")
