@@ -17,6 +17,7 @@ import pyarrow as pa
 from footsql.errors import LoadError, suggest
 from footsql.load.reading.frames import Frame
 from footsql.load.reading.grid import Grid, NoTable
+from footsql.load.reading.workbooks import Workbook, check_extent
 
 MAX_BYTES = 1_000_000_000
 PART_MARK = "#"  # between a file's name and its part's: results.xlsx#E0
@@ -104,6 +105,7 @@ class _Unpacker:
             raise LoadError("It is a zip or a workbook that is cut off or damaged. Download it again.") from error
         if _WORKBOOK_MEMBERS.intersection(archive.namelist()):
             self._count(sum(member.file_size for member in archive.infolist()))
+            check_extent(archive)
             yield from _sheets(data, label, wanted)
             return
         if depth == _MAX_DEPTH:
@@ -124,10 +126,8 @@ class _Unpacker:
 
 
 def _sheets(data: bytes, label: str, wanted: str) -> Iterator[Part]:
-    from footsql.load.reading.workbooks import Workbook  # late, as most loads have no workbook
-
     workbook = Workbook(data)
-    for name in _choose(workbook.sheet_names(), wanted):
+    for name in _choose(workbook.sheet_names, wanted):
         content: Grid | LoadError
         try:
             content = workbook.grid(name)

@@ -6,6 +6,7 @@ import zipfile
 from datetime import date, datetime
 from io import BytesIO
 
+import openpyxl
 import pandas as pd
 import pytest
 import xlwt
@@ -78,6 +79,18 @@ def test_a_bad_sheet_is_named_and_the_others_load(db, write):
 def test_a_workbook_of_notes_alone_is_refused(db, write):
     with pytest.raises(LoadError, match="#Notes: It has no header"):
         db.load_seasons(write(workbook({"Notes": SHEETS["Notes"]}), "book.xlsx"))
+
+
+def test_a_far_off_cell_is_refused_unless_it_is_only_formatted(db, tmp_path):
+    book = openpyxl.load_workbook(BytesIO(workbook({"E0": SHEETS["E0"]})))
+    corner = book.active["XFD1048576"]
+    corner.number_format = "0.00"
+    book.save(tmp_path / "formatted.xlsx")
+    corner.value = 1
+    book.save(tmp_path / "filled.xlsx")
+    assert db.load_seasons(tmp_path / "formatted.xlsx")[0].added == 1
+    with pytest.raises(LoadError, match="as far as XFD1048576"):
+        db.load_seasons(tmp_path / "filled.xlsx")
 
 
 def test_a_table_takes_the_sheets_that_are_alike(db, rows, write):
