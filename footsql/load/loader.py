@@ -1,6 +1,7 @@
 """Runs a load of any kind: reads files on threads, stores them in order, and goes on past a bad one."""
 
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -55,10 +56,11 @@ class _Reader:
 
     def read(self, batch: list[File]) -> Iterator[Reading]:
         """Yield the good files in order, and record a refusal for each bad one."""
-        futures = [self.threads.submit(read_file, self.job, file) for file in batch]
-        for file, future in zip(batch, futures):
+        futures = deque(self.threads.submit(read_file, self.job, file) for file in batch)
+        for file in batch:
             self.position += 1
             self.engine.progress(f"Reading {self.position:,} of {counted(self.total, 'file')}: {file.name}")
+            future = futures.popleft()  # once its rows are stored, their memory can serve the next files
             yield from self.sifter.sift(future.result())
 
 

@@ -14,7 +14,6 @@ from footsql.load.reading.sheet import Sheet
 from footsql.stats.arrays import Ints
 
 _TEXT = pa.large_string()
-_NOTHING, _OPEN, _CLOSE, _COMMA = (pa.scalar(mark, _TEXT) for mark in ("", "{", "}", ","))
 _quote = json.JSONEncoder(ensure_ascii=False).encode
 # Digits that are a label, not a quantity: 007, or an id too long for a float.
 LABEL = r"^(0\d|\d{16,}$)"
@@ -41,31 +40,36 @@ def is_index(sheet: Sheet, column: int) -> bool:
 def extra(sheet: Sheet) -> pa.Array:
     """Return each row's unused cells as a JSON object. Call it once every other column has been taken."""
     columns = _unused_columns(sheet)
-    codes = sheet.codes[:, columns]
-    is_present = codes > 0
-    cells = codes[is_present]
-
-    # The JSON is made of pieces: first each distinct value with a comma, then each column's name with a colon.
-    name_pieces = _name_pieces(tuple(sheet.header), tuple(columns))
+    # A row is made of pairs of pieces: a name and a value for each cell, and then a blank's pair that closes it.
+    codes = np.zeros((len(sheet), len(columns) + 1), np.int32)
+    codes[:, :-1] = sheet.codes[:, columns]
+    is_written = codes > 0
+    is_written[:, -1] = True
+    cells = codes[is_written]
     value_pieces = _as_json(sheet, cells)
-    pieces = pa.concat_arrays([value_pieces, name_pieces])
+    name_pieces = _name_pieces(tuple(sheet.header), tuple(columns))
+
+    name_codes = len(value_pieces) + 2 * np.arange(codes.shape[1], dtype=np.int32)
+    names = np.broadcast_to(name_codes, codes.shape)[is_written]
+    starts = np.append(0, np.cumsum(np.count_nonzero(is_written, axis=1)))
+    names[starts[:-1]] += 1  # a row's first name opens the object
 
     # One gather lays out name, value, name, value for the whole file. A season file has too many cells for a loop.
-    name_codes = np.arange(len(value_pieces), len(pieces), dtype=np.int32)
-    order = np.empty(2 * len(cells), np.int32)
-    order[0::2] = np.broadcast_to(name_codes, codes.shape)[is_present]
-    order[1::2] = cells
-    members = _join_runs(pieces.take(order), lengths=2 * is_present.sum(axis=1))
-
-    members = pc.ascii_rtrim(members, ",")
-    objects = pc.binary_join_element_wise(_OPEN, members, _CLOSE, _NOTHING)
+    order = np.column_stack([names, cells]).ravel()
+    pieces = pa.concat_arrays([value_pieces, name_pieces]).take(order)
+    objects = _join_runs(pieces, 2 * starts)
     return pa.ExtensionArray.from_storage(pa.json_(_TEXT), objects)  # so that DuckDB need not parse it again
 
 
 @lru_cache(maxsize=200)  # a folder's files have few layouts
 def _name_pieces(header: tuple[str, ...], columns: tuple[int, ...]) -> pa.LargeStringArray:
+    """Return two pieces for each column and for the row's end: one to follow a value, and one to start a row."""
     names = unique_names(header)
-    return pa.array([f"{_quote(names[column])}:" for column in columns], _TEXT)
+    pieces = []
+    for column in columns:
+        name = _quote(names[column])
+        pieces += [f",{name}:", f"{{{name}:"]
+    return pa.array([*pieces, "}", "{}"], _TEXT)
 
 
 def _unused_columns(sheet: Sheet) -> list[int]:
@@ -74,16 +78,15 @@ def _unused_columns(sheet: Sheet) -> list[int]:
     return [column for column in unused if not is_index(sheet, column)]
 
 
-def _join_runs(texts: pa.LargeStringArray, lengths: Ints) -> pa.LargeStringArray:
-    """Join consecutive texts into one for each length. Arrow keeps them end to end, so only the offsets change."""
+def _join_runs(texts: pa.LargeStringArray, starts: Ints) -> pa.LargeStringArray:
+    """Join the texts from each start to the next. Arrow keeps them end to end, so only the offsets change."""
     _, offsets, characters = texts.buffers()
-    firsts = np.append(0, np.cumsum(lengths))
-    starts = np.frombuffer(offsets, np.int64)[firsts]
-    return pa.LargeStringArray.from_buffers(len(lengths), pa.py_buffer(starts), characters)
+    joined_offsets = np.frombuffer(offsets, np.int64)[starts]
+    return pa.LargeStringArray.from_buffers(len(starts) - 1, pa.py_buffer(joined_offsets), characters)
 
 
 def _as_json(sheet: Sheet, cells: Ints) -> pa.LargeStringArray:
-    """Return the file's distinct values as JSON, each with a comma after it. Only those in `cells` are sure to be."""
+    """Return the file's distinct values as JSON, and the blank as nothing. Only those in `cells` are sure to be."""
     values = sheet.grid.values
     numbers = sheet.as_numbers.values
     is_label = matching(values, f"{LABEL}| ")  # digits with spaces are more often a list of tags than thousands
@@ -92,10 +95,11 @@ def _as_json(sheet: Sheet, cells: Ints) -> pa.LargeStringArray:
 
     texts = [_text_as_json(text) for text in values.filter(is_text).to_pylist()]
     written = pa.array(numbers).cast(_TEXT)
-    written = pc.replace_with_mask(written, is_text, pa.array(texts, _TEXT))
-    return pc.binary_join_element_wise(written, _COMMA, _NOTHING)
+    return pc.replace_with_mask(written, is_text, pa.array(texts, _TEXT))
 
 
-def _text_as_json(text: str) -> str:
+def _text_as_json(text: str | None) -> str:
+    if text is None:
+        return ""
     lower = text.lower()
     return lower if lower in ("true", "false") else _quote(text)

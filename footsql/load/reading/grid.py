@@ -208,7 +208,8 @@ def _split_quoted(text: str, separator: str) -> tuple[pa.ListArray, Ints]:
 
 def _pasted_into_one_column(rows: pa.ListArray) -> str | None:
     """Return the CSV text that was pasted into a spreadsheet's first column, as FBref's often is, and then saved."""
-    if _fill_other_columns(_as_lists(rows[:2])):  # the usual case, quickly
+    first_cells = pc.list_slice(rows[:2], 0, 2)
+    if _fill_other_columns(_as_lists(first_cells)):  # the usual case, quickly
         return None
     sample = [row for row in _as_lists(rows[:_SAMPLE_LINES]) if any(row)]
     if _fill_other_columns(sample):

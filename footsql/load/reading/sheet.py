@@ -148,14 +148,16 @@ class Sheet:
 
     def distinct(self, column: int | None) -> tuple[list[str], Callable[[Sequence[object]], Objects]]:
         """Return a column's distinct texts, and a function that spreads one result for each over the rows."""
+        if column is None:
+            return [], lambda _: np.empty(len(self), np.object_)  # all None
         cells = self.cells(column)
         uses = np.bincount(cells)
         codes = np.flatnonzero(uses[1:]) + 1  # code 0 is the blank
 
         def spread(results: Sequence[object]) -> Objects:
-            lookup = np.full(len(self.grid.values), None, np.object_)
+            lookup = np.empty(len(uses) or 1, np.object_)  # it starts as all None
             lookup[codes] = np.fromiter(results, object, len(codes))
-            return lookup[cells]
+            return lookup.take(cells)
 
         return self.grid.values.take(codes).to_pylist(), spread
 
@@ -178,14 +180,15 @@ class Sheet:
 
     def peek_numbers(self, column: int | None) -> Floats:
         """Return a column's numbers, with NaN for any other cell, and record no problem."""
-        return self.as_numbers.values[self.cells(column)]
+        return self.as_numbers.values.take(self.cells(column))
 
     def numbers(self, column: int | None) -> Floats:
         """Read numbers, with NaN for a blank."""
         values = self.peek_numbers(column)
         if not self.as_numbers.is_settled:
             self._refuse_unclear_numbers(column, values)
-        self.complain(column, np.isnan(values) & self.filled(column), "not a number")
+        if self._has_unread(column, values):
+            self.complain(column, np.isnan(values), "not a number")
         return values
 
     def _refuse_unclear_numbers(self, column: int | None, values: Floats) -> None:
@@ -201,10 +204,15 @@ class Sheet:
 
     def counts(self, column: int | None, skip: Bools | np.bool_ = np.False_) -> Floats:
         """Read whole numbers from zero up, with NaN for a blank. The rows in `skip` get no complaint."""
-        values = self._as_counts[self.cells(column)]
-        unread = np.isnan(values) & self.filled(column)
-        self.complain(column, unread & ~skip, "not a whole number from 0 up")
+        values = self._as_counts.take(self.cells(column))
+        if self._has_unread(column, values):
+            self.complain(column, np.isnan(values) & ~skip, "not a whole number from 0 up")
         return values
+
+    def _has_unread(self, column: int | None, values: Floats) -> bool:
+        """Whether there are more NaN than blanks. It is asked of most columns, so it takes few steps."""
+        blanks = len(values) - np.count_nonzero(self.cells(column))
+        return bool(np.count_nonzero(np.isnan(values)) > blanks)
 
     @cached_property
     def _as_counts(self) -> Floats:
