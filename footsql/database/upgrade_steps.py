@@ -15,6 +15,14 @@ _VIEWS = """
     SELECT lower(view_name), sql FROM duckdb_views()
     WHERE database_name = current_database() AND schema_name = 'main' AND NOT internal
 """
+_COMMENTS = """
+    SELECT column_name, comment
+    FROM (
+        SELECT database_name, schema_name, table_name, column_name, comment FROM duckdb_columns()
+        UNION ALL SELECT database_name, schema_name, view_name, NULL, comment FROM duckdb_views()
+    )
+    WHERE database_name = current_database() AND schema_name = 'main' AND table_name = ? AND comment IS NOT NULL
+"""
 _KEY_COMMENTS = {
     "shot_features": "Identifies the shooter, in every source.",
     "goal_line_misses": "NULL.",
@@ -44,9 +52,21 @@ def describe_player_keys(engine: Engine) -> None:
     for view, comment in _KEY_COMMENTS.items():
         if "features_of(" not in views.get(view, ""):
             continue
-        # A view learns of a new column when it is next read. Creating it anew would lose its other comments.
-        if "player_key" in engine.connection.sql(f"FROM {identifier(view)}").columns:
-            engine.execute(f"COMMENT ON COLUMN {identifier(view)}.player_key IS {literal(comment)}")
+        _create_anew(engine, view, views[view])
+        if "player_key" in _columns(engine, view):
+            engine.execute(f"COMMENT ON COLUMN {view}.player_key IS {literal(comment)}")
+
+
+def _create_anew(engine: Engine, view: str, sql: str) -> None:
+    """Give a view its macro's new columns, and keep its comments.
+
+    Reading it would do that too, but only in memory: after a crash, the log's comment would name an unknown column.
+    """
+    comments = engine.execute(_COMMENTS, [view])
+    engine.execute(sql.replace("CREATE VIEW", "CREATE OR REPLACE VIEW", 1))
+    for column, comment in comments:
+        target = f"COLUMN {view}.{identifier(column)}" if column else f"VIEW {view}"
+        engine.execute(f"COMMENT ON {target} IS {literal(comment)}")
 
 
 def fill_player_keys(engine: Engine) -> None:

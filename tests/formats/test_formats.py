@@ -8,6 +8,7 @@ import pytest
 
 import footsql
 from footsql.database.migrations import migration_files
+from tests.support import start_python
 
 FOLDER = Path(__file__).parent
 SCHEMA = """
@@ -32,3 +33,16 @@ def test_an_earlier_database_opens_whole(answers, tmp_path, db):
         assert old.sql("SELECT sum(version) FROM models").fetchone() == (3 + 2 + 2,)
         old.unload(2)
         assert old.sql("SELECT count(*) FROM shots").fetchone() == (0,)
+
+
+@pytest.mark.parametrize("sample", [None, *sorted(FOLDER.glob("*.xz"))], ids=lambda path: path.name if path else "new")
+def test_an_upgrade_survives_a_crash_before_its_log_is_folded_in(sample, tmp_path, db):
+    path = tmp_path / "club.duckdb"
+    if sample:
+        path.write_bytes(lzma.decompress(sample.read_bytes()))
+    with start_python("import footsql, os, sys; db = footsql.connect(sys.argv[1]); os._exit(0)", path) as process:
+        assert process.wait(60) == 0
+    with footsql.connect(path) as recovered:
+        assert recovered.migrated == []
+        described = SCHEMA.replace("data_type", "data_type, comment")
+        assert recovered.sql(described).fetchall() == db.sql(described).fetchall()
