@@ -1,27 +1,13 @@
-"""The usual headings of a table of players, and where they stand in a file."""
+"""Finds the headings of a table of players."""
 
 import re
 from collections.abc import Mapping, Sequence
 
+from footsql.load.reading import synonyms
 from footsql.load.reading.grid import Grid
 from footsql.load.reading.roles import header_has
 from footsql.load.reading.sheet import Sheet, find_header, key
 
-SYNONYMS = {
-    "player": "player player_name player.name full_name name spieler jugador joueur giocatore jogador speler "
-    "last_name second_name surname family_name web_name",
-    "team": "team_within_selected_timeframe squad team team_title team_name club verein equipo équipe squadra",
-    "league": "comp league competition league_name competition_name",
-    "season": "season season_name year saison temporada stagione",
-    "position": "pos position primary_position player_position positions posición",
-    "age": "age player_age alter edad età",
-    "minutes": "min minutes playing_time_min min_playing min_playing_time min_time mins minutes_played mins_played "
-    "total_minutes minutes_played_overall minuten minutos minuti time",
-    "goals": "gls goals performance_gls standard_gls gls_standard gls_performance goals_scored total_goals "
-    "goals_overall tore goles buts gols",
-    "assists": "ast assists performance_ast ast_performance goal_assists total_assists assists_overall vorlagen "
-    "asistencias",
-}
 FIRST_NAMES = ("first_name", "forename", "given_name")
 SURNAMES = ("last_name", "second_name", "surname", "family_name")
 # Two more measures of how much a player has played. Their columns stay in `extra`.
@@ -42,11 +28,15 @@ def player_sheet(grid: Grid, named: Mapping[str, str]) -> Sheet:
 
     def has_player(keys: set[str]) -> bool:
         keys = {_UNNAMED_KEY.sub("", heading) for heading in keys}
-        if not header_has(keys, "player", SYNONYMS, named) or len(keys - {""}) < 2:
+        if not header_has(keys, "player", synonyms.PLAYERS, named) or len(keys - {""}) < 2:
             return False
         # A title can say "Name" too, and a table of teams has names.
         others = ("team", "position", "age", "minutes")
-        return "player" in keys or "player" in named or any(header_has(keys, role, SYNONYMS, named) for role in others)
+        return (
+            "player" in keys
+            or "player" in named
+            or any(header_has(keys, role, synonyms.PLAYERS, named) for role in others)
+        )
 
     row = find_header(grid, has_player, _EXPECTED)
     first = max(0, row - 2) if _has_names_above(grid, row) else row
@@ -75,7 +65,7 @@ def _has_names_below(grid: Grid, row: int) -> bool:
         return False
     groups = list(filter(None, upper))
     has_repeats = len(set(groups)) < len(groups)
-    has_own_minutes = header_has(set(upper), "minutes", SYNONYMS, {})  # then the next is a row of units
+    has_own_minutes = header_has(set(upper), "minutes", synonyms.PLAYERS, {})  # then the next is a row of units
     return not has_own_minutes and (has_repeats or "min" in lower)
 
 

@@ -11,10 +11,10 @@ from footsql.load.ledger.tables import MATCHES, PLAYERS, SHOTS
 from footsql.load.linking.links import link
 from footsql.load.loader import run_load
 from footsql.load.merging import MergedKind
-from footsql.load.players.headings import SYNONYMS
 from footsql.load.players.ids import player_ids
 from footsql.load.players.ledger import SnapshotLedger
 from footsql.load.players.reader import read_players
+from footsql.load.reading import synonyms
 from footsql.load.reading.labels import labels_of
 from footsql.load.reading.roles import named_roles
 from footsql.load.report import Load
@@ -24,7 +24,7 @@ def load_players(
     engine: Engine, sources: Iterable[object], league: str | None, season: str | None, columns: Mapping[str, str] = {}
 ) -> list[Load]:
     labels = labels_of(engine, league, season)
-    named = named_roles(columns, SYNONYMS)
+    named = named_roles(columns, synonyms.PLAYERS)
     options = given_options(league=labels.league, season=labels.season, columns=named)
     job = Job(PlayerKind(), PLAYERS.table, options, partial(read_players, labels=labels, named=named))
     return run_load(engine, job, sources)

@@ -10,7 +10,8 @@ import pyarrow as pa
 from footsql.errors import counted
 from footsql.leagues import CALENDAR_LEAGUES, MAIN_LEAGUES
 from footsql.load.players.checks import LONGEST_MATCH, is_mostly_fractions, refuse_matches, refuse_rates, refuse_teams
-from footsql.load.players.headings import FIRST_NAMES, NINETIES, SURNAMES, SYNONYMS, player_sheet
+from footsql.load.players.headings import FIRST_NAMES, NINETIES, SURNAMES, player_sheet
+from footsql.load.reading import synonyms
 from footsql.load.reading.columns import Objects, among, blank, integers, strings
 from footsql.load.reading.escapes import unescaped
 from footsql.load.reading.extra import extra
@@ -28,7 +29,7 @@ _NOT_PLAYERS = r"(squad|opponent|team)?totals?|\d+players|player"  # totals, and
 
 def read_players(grid: Grid, labels: Labels, named: Mapping[str, str]) -> Reading:
     sheet = player_sheet(grid, named)
-    roles = Roles(sheet, SYNONYMS, _with_initials(sheet, named))
+    roles = Roles(sheet, synonyms.PLAYERS, _with_initials(sheet, named))
     if all(roles.find(role) is None for role in ("team", "position", "age", "minutes", "goals")):
         raise NoTable("It has no header with players' minutes, ages, positions or teams. Name yours with --column.")
     player = roles.take("player")
@@ -66,7 +67,7 @@ def read_players(grid: Grid, labels: Labels, named: Mapping[str, str]) -> Readin
 def _with_initials(sheet: Sheet, named: Mapping[str, str]) -> Mapping[str, str]:
     """G alone may be games, but beside A it is goals."""
     has_initials = sheet.find("G") is not None and sheet.find("A") is not None
-    if has_initials and sheet.find(*SYNONYMS["goals"].split()) is None:
+    if has_initials and sheet.find(*synonyms.PLAYERS["goals"].split()) is None:
         return {"goals": "G", "assists": "A", **named}
     return named
 

@@ -103,13 +103,21 @@ def _opening_days(days: list[date]) -> dict[int, date]:
 
 
 def _has_calendar_seasons(league: str | None, days: list[date]) -> bool:
-    """Where the league's code does not say, it has them if it plays through a summer other than 2020's."""
+    """Where the league's code does not say, it has them if it plays from a spring to an autumn, or through a summer."""
     if league in CALENDAR_LEAGUES:
         return True
     if league in MAIN_LEAGUES:
         return False
+    if days and _runs_from_spring_to_autumn(days):
+        return True
     for before, after in pairwise(days):
         spans_midsummer = before < date(before.year, 7, 1) <= after
-        if spans_midsummer and (after - before).days < 30 and before.year != 2020:
+        if spans_midsummer and (after - before).days < 30 and before.year != 2020:  # the pandemic's summer
             return True
     return False
+
+
+def _runs_from_spring_to_autumn(days: list[date]) -> bool:
+    """A file of winter seasons starts in summer, even where the league rests in January."""
+    rests_in_january = all(day.month != 1 for day in days)
+    return rests_in_january and 2 <= days[0].month <= 5 and days[-1].month >= 9

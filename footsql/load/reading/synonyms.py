@@ -20,8 +20,7 @@ def _sided(role: str, patterns: str, home: str = "", away: str = "") -> dict[str
     return {f"{side}_{role}": " ".join(names) for side, names in headings.items()}
 
 
-# The roles that every kind of file may have.
-SHARED = {
+MATCHES = {
     "match_date": (
         "date match_date game_date date_time utc_date local_date fixture.date event_date start_date kickoff_date "
         "date_gmt date_utc match_date_time match_date_time_utc kickoff kickoff_time kickoff_utc kickoff_at starting_at "
@@ -46,10 +45,6 @@ SHARED = {
         home="hosts heimverein gospodarz ev_sahibi хозяева",
         away="visitors guests gastverein gość deplasman гости",
     ),
-}
-
-MATCHES = {
-    **SHARED,
     "teams": "teams match fixture game match_name matchup label event partido partida jogo partita spiel begegnung",
     "year": "year yr jahr año ano année anno",
     "month": "month monat mes mois mese",
@@ -113,4 +108,73 @@ MATCHES = {
     "goals_against": "goals_against ga goals_conceded conceded missed opponent_goals opponent_score opp_score",
     "xg_for": "xg_for xg team_xg",
     "xg_against": "xg_against xga opponent_xg",
+}
+
+SHOTS = {
+    "shot_id": "shot_id id event_id original_event_id action_id",
+    "provider_match_id": "provider_match_id match_id game_id match_info.id general.match_id",
+    "league": "league league_name competition competition_name general.league_name",
+    "season": "season season_name league_season year",
+    "match_date": "match.dateutc match_date date game_date datetime match_time_utc_date match_time_utc "
+    "match_info.local_date general.match_time_utc_date",
+    "team": "team team_name squad team_id contestant_id",
+    "opponent": "opponent opponent_name opponent_team_name vs_team_name",
+    "side": "side h_a home_away is_home",
+    "home_team": "home_team h_team home_team_name general.home_team.name",
+    "away_team": "away_team a_team away_team_name general.away_team.name",
+    "team_id": "team_id",
+    "home_team_id": "home_team_id general.home_team.id",
+    "player": "player player_name full_name",
+    "player_id": "player_id",
+    "period": "period period_id match_period period_display_name period_value half",
+    "minute": "minute min time_min",
+    "added_minutes": "min_added added_time",
+    "second": "second event_sec time_seconds seconds sec time_sec",
+    "timestamp": "timestamp",
+    "x": "x shot_x location_x start_x coordinates_x x_start start_location_x pos_x positions_0_x player_coordinates_x "
+    "x_coordinate x_coord x_location shot_location_x x_loc loc_x x_pos position_x x_m x1",
+    "y": "y shot_y location_y start_y coordinates_y y_start start_location_y pos_y positions_0_y player_coordinates_y "
+    "y_coordinate y_coord y_location shot_location_y y_loc loc_y y_pos position_y y_m y1",
+    "location": "location positions coordinates player_coordinates",
+    "event": "sub_event sub_event_name type_name event_type type_display_name type event_name type_primary",
+    "outcome": "shot_outcome shot_outcome_name result result_name outcome_name outcome",
+    "body_part": "body_part body_part_name shot_body_part shot_body_part_name body_part_type foot",
+    "situation": "situation set_piece_type sub_type_name shot_type_name",
+    "shot_type": "shot_type",  # a body part to Understat and FotMob, a situation to StatsBomb
+    "play_pattern": "play_pattern play_pattern_name",
+    "qualifiers": "qualifiers qualifier tags",
+    "attack_types": "possession_types",
+    "goal_type": "goal_type",
+    "last_action": "last_action",
+    "is_shot": "is_shot",
+    "is_goal": "is_goal goal shot_is_goal",
+    "is_own_goal": "is_own_goal own_goal goal_own",
+    "is_shootout": "is_shootout shootout is_penalty_shootout penalty_shootout",
+    "provider_xg": "provider_xg xg shot_statsbomb_xg statsbomb_xg expected_goals shot_xg",
+}
+# Headings that have a role only in one provider's files.
+SHOTS_BY_PROVIDER = {
+    "sofascore": {
+        "outcome": "shot_type",
+        "minute": "time",
+        "player": "name",
+        "league": "tournament",
+    },
+    "wyscout": {"qualifiers": "type_secondary", "player": "name"},
+}
+
+PLAYERS = {
+    "player": "player player_name player.name full_name name spieler jugador joueur giocatore jogador speler "
+    "last_name second_name surname family_name web_name",
+    "team": "team_within_selected_timeframe squad team team_title team_name club verein equipo équipe squadra",
+    "league": "comp league competition league_name competition_name",
+    "season": "season season_name year saison temporada stagione",
+    "position": "pos position primary_position player_position positions posición",
+    "age": "age player_age alter edad età",
+    "minutes": "min minutes playing_time_min min_playing min_playing_time min_time mins minutes_played mins_played "
+    "total_minutes minutes_played_overall minuten minutos minuti time",
+    "goals": "gls goals performance_gls standard_gls gls_standard gls_performance goals_scored total_goals "
+    "goals_overall tore goles buts gols",
+    "assists": "ast assists performance_ast ast_performance goal_assists total_assists assists_overall vorlagen "
+    "asistencias",
 }

@@ -8,6 +8,7 @@ import numpy as np
 from footsql.leagues import MAIN_LEAGUES, OTHER_LEAGUES, division
 from footsql.load.reading.columns import Objects, blank
 from footsql.load.reading.labels import Labels
+from footsql.load.reading.season_names import is_lone_year, read_season
 from footsql.load.reading.sheet import Sheet, key
 from footsql.load.seasons.columns import MatchColumns
 from footsql.load.seasons.teams import Teams
@@ -50,7 +51,14 @@ def _names(columns: MatchColumns) -> Objects:
         ids, _ = sheet.distinct(columns.find("league_id"))
         if len(ids) > 1:
             return sheet.parse(columns.take("league_id"), lambda text: f"Competition {text}")
-    return sheet.parse(columns.take("league"), str)
+    return sheet.parse(columns.take("league"), _without_season)
+
+
+def _without_season(name: str) -> str:
+    """Some feeds write Bundesliga 2022/2023, which is the same league as the next year's."""
+    *words, last = name.split()
+    season = read_season(last)
+    return " ".join(words) if words and season and not is_lone_year(season) else name
 
 
 def _countries(columns: MatchColumns, teams: Teams) -> Objects:

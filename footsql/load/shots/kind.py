@@ -13,6 +13,7 @@ from footsql.load.linking.links import link
 from footsql.load.loader import run_load
 from footsql.load.merging import MergedKind
 from footsql.load.providers import named_provider
+from footsql.load.reading import synonyms
 from footsql.load.reading.labels import labels_of
 from footsql.load.reading.roles import named_roles
 from footsql.load.report import Load
@@ -20,7 +21,6 @@ from footsql.load.shots.game_state import score_shots, time_shots
 from footsql.load.shots.ids import shot_ids
 from footsql.load.shots.pitch import read_pitch
 from footsql.load.shots.reader import read_shots
-from footsql.load.shots.vocabulary import COLUMNS
 
 _TEAMS_NAMED = 5  # in the note on shots that found no match
 
@@ -36,7 +36,7 @@ def load_shots(
 ) -> list[Load]:
     labels = labels_of(engine, league, season)
     named = named_provider(provider) if provider else None
-    renamed = named_roles(columns, COLUMNS)
+    renamed = named_roles(columns, synonyms.SHOTS)
     own_pitch = read_pitch(pitch) if pitch is not None else None
     options = given_options(
         league=labels.league,

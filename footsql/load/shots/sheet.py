@@ -9,13 +9,14 @@ import pyarrow as pa
 
 from footsql.errors import LoadError
 from footsql.load.providers import CLUB, PROVIDERS, Provider
+from footsql.load.reading import synonyms
 from footsql.load.reading.columns import Objects, translated
 from footsql.load.reading.grid import Grid
 from footsql.load.reading.numbers import is_whole
 from footsql.load.reading.roles import Roles
 from footsql.load.reading.sheet import Sheet, find_header, key
 from footsql.load.shots.pitch import Pitch
-from footsql.load.shots.vocabulary import CODED_FIELDS, CODES, COLUMNS, OWN_COLUMNS
+from footsql.load.shots.vocabulary import CODED_FIELDS, CODES
 
 # Where these are present, our columns say less than the file does, so they also stay in `extra`.
 _ALSO_EXTRA = {"outcome", "event", "qualifiers", "play_pattern", "last_action", "team_id", "home_team_id"}
@@ -23,14 +24,14 @@ _ALSO_EXTRA |= {"attack_types", "goal_type"}
 
 
 class ShotSheet(Sheet):
-    """`sheet[field]` is the column that holds one of the fields in `vocabulary.COLUMNS`."""
+    """`sheet[field]` is the column that holds one of the fields in `synonyms.SHOTS`."""
 
     def __init__(self, grid: Grid, provider: Provider | None, pitch: Pitch | None, named: Mapping[str, str]) -> None:
         super().__init__(grid, header_row(grid, named))
         self.pitch = pitch
         self.provider = self._recognise(provider)
-        roles = Roles(self, {field: self._headings(field) for field in COLUMNS}, named)
-        self.columns = {field: roles.take(field) for field in COLUMNS}
+        roles = Roles(self, {field: self._headings(field) for field in synonyms.SHOTS}, named)
+        self.columns = {field: roles.take(field) for field in synonyms.SHOTS}
         self.taken = roles.taken
         self.used = {
             column for field, column in self.columns.items() if column is not None and field not in _ALSO_EXTRA
@@ -101,9 +102,9 @@ class ShotSheet(Sheet):
 
     def _headings(self, field: str) -> str:
         """Return a field's usual headings in this provider's files. A column that holds something comes first."""
-        own = OWN_COLUMNS.get(self.provider.name, {}).get(field, "")
+        own = synonyms.SHOTS_BY_PROVIDER.get(self.provider.name, {}).get(field, "")
         coded = [heading for heading in self._own_codes() if CODED_FIELDS.get(heading) == field]
-        headings = COLUMNS[field].split() + own.split() + coded
+        headings = synonyms.SHOTS[field].split() + own.split() + coded
         headings.sort(key=lambda heading: not self.filled(self.find(heading)).any())
         return " ".join(headings)
 
@@ -128,7 +129,7 @@ class ShotSheet(Sheet):
 
 
 def header_row(grid: Grid, named: Mapping[str, str]) -> int:
-    headings = [*COLUMNS["x"].split(), *COLUMNS["location"].split(), *named.values()]
+    headings = [*synonyms.SHOTS["x"].split(), *synonyms.SHOTS["location"].split(), *named.values()]
     wanted = {key(heading) for heading in headings}
 
     def is_header(keys: set[str]) -> bool:

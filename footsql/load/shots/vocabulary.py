@@ -1,60 +1,7 @@
-"""What providers call the columns of a shot file, and the values in them. Case and punctuation do not matter."""
+"""What providers call the values in a shot file. Case and punctuation do not matter."""
 
 from footsql.load.reading.sheet import key
 
-# For each of our fields, the headings that hold it, most telling first.
-COLUMNS = {
-    "shot_id": "shot_id id event_id original_event_id action_id",
-    "provider_match_id": "provider_match_id match_id game_id match_info.id general.match_id",
-    "league": "league league_name competition competition_name general.league_name",
-    "season": "season season_name league_season year",
-    "match_date": "match.dateutc match_date date game_date datetime match_time_utc_date match_time_utc "
-    "match_info.local_date general.match_time_utc_date",
-    "team": "team team_name squad team_id contestant_id",
-    "opponent": "opponent opponent_name opponent_team_name vs_team_name",
-    "side": "side h_a home_away is_home",
-    "home_team": "home_team h_team home_team_name general.home_team.name",
-    "away_team": "away_team a_team away_team_name general.away_team.name",
-    "team_id": "team_id",
-    "home_team_id": "home_team_id general.home_team.id",
-    "player": "player player_name full_name",
-    "player_id": "player_id",
-    "period": "period period_id match_period period_display_name period_value half",
-    "minute": "minute min time_min",
-    "added_minutes": "min_added added_time",
-    "second": "second event_sec time_seconds seconds sec time_sec",
-    "timestamp": "timestamp",
-    "x": "x shot_x location_x start_x coordinates_x x_start start_location_x pos_x positions_0_x player_coordinates_x "
-    "x_coordinate x_coord x_location shot_location_x x_loc loc_x x_pos position_x x_m",
-    "y": "y shot_y location_y start_y coordinates_y y_start start_location_y pos_y positions_0_y player_coordinates_y "
-    "y_coordinate y_coord y_location shot_location_y y_loc loc_y y_pos position_y y_m",
-    "location": "location positions coordinates player_coordinates",
-    "event": "sub_event sub_event_name type_name event_type type_display_name type event_name type_primary",
-    "outcome": "shot_outcome shot_outcome_name result result_name outcome_name outcome",
-    "body_part": "body_part body_part_name shot_body_part shot_body_part_name body_part_type",
-    "situation": "situation set_piece_type sub_type_name shot_type_name",
-    "shot_type": "shot_type",  # a body part to Understat and FotMob, a situation to StatsBomb
-    "play_pattern": "play_pattern play_pattern_name",
-    "qualifiers": "qualifiers qualifier tags",
-    "attack_types": "possession_types",
-    "goal_type": "goal_type",
-    "last_action": "last_action",
-    "is_shot": "is_shot",
-    "is_goal": "is_goal goal shot_is_goal",
-    "is_own_goal": "is_own_goal own_goal goal_own",
-    "is_shootout": "is_shootout shootout is_penalty_shootout penalty_shootout",
-    "provider_xg": "provider_xg xg shot_statsbomb_xg statsbomb_xg expected_goals shot_xg",
-}
-# Headings that hold a field only in one provider's files.
-OWN_COLUMNS = {
-    "sofascore": {
-        "outcome": "shot_type",
-        "minute": "time",
-        "player": "name",
-        "league": "tournament",
-    },
-    "wyscout": {"qualifiers": "type_secondary"},
-}
 # Records that pandas saves whole in one cell, such as {'name': 'Ada', 'id': 7}.
 RECORDS = "player team opponent_team type shot player_coordinates possession"
 

@@ -227,3 +227,15 @@ def test_coverage(db, load, rows):
 def test_competitions_known_only_by_id_stay_apart(load, rows):
     load("date,home,away,competition_id|2021-08-13,A,B,SC1|2021-08-14,C,D,GB1", league=None)
     assert rows("SELECT league FROM coverage") == [("Competition GB1",), ("Competition SC1",)]
+
+
+def test_a_season_in_a_leagues_name_is_no_part_of_it(db, load):
+    load("date,home,away,league|2021-08-13,A,B,1. Bundesliga 2021/2022|2022-08-14,A,B,1. Bundesliga 22-23", league=None)
+    assert db.sql("SELECT league, season FROM matches ORDER BY 2").fetchall() == [("D1", "2021-22"), ("D1", "2022-23")]
+
+
+def test_a_league_that_plays_from_spring_to_autumn_has_calendar_seasons(db, load):
+    load("date,home,away|2023-04-10,A,B|2023-05-29,C,A|2023-09-16,B,A|2024-04-08,A,C|2024-10-20,C,B")
+    assert [season for (season,) in db.sql("SELECT season FROM matches ORDER BY match_date")] == ["2023"] * 3 + [
+        "2024"
+    ] * 2
