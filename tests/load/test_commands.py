@@ -39,6 +39,7 @@ def site():
 
 
 def test_fetch_and_unload(run, site):
+    assert "1 added" in run("fetch", "EPL", "2021-22", "--base-url", site, "--dry-run").stderr
     assert "1 added" in run("fetch", "EPL", "2021-22", "--base-url", site).stderr
     assert "Took back load 1" in run("unload", 1).stderr
 
