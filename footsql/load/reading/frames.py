@@ -2,16 +2,13 @@
 
 from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from footsql.errors import LoadError
-from footsql.load.reading.records import cell_text, flatten, headings_of
+from footsql.load.reading.records import NESTED, cell_text, flatten, headings_of
 
 Frame: TypeAlias = pd.DataFrame | pa.Table
-
-_NESTED = (dict, list, tuple, np.ndarray)
 
 
 def as_frame(source: object) -> Frame | None:
@@ -70,4 +67,4 @@ def _flat(column: pd.Series) -> pd.Series | pd.DataFrame:
 
 def is_nested(column: pd.Series) -> bool:
     may_nest = column.dtype == object or isinstance(column.dtype, pd.ArrowDtype)
-    return may_nest and any(isinstance(cell, _NESTED) for cell in column)
+    return may_nest and any(isinstance(cell, NESTED) for cell in column)

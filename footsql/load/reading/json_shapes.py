@@ -34,8 +34,11 @@ def _from_lists(rows: list[Any]) -> list[Record]:
         return []
     if all(is_records(page) for page in rows if page):
         return [record for page in rows for record in page if record]
-    if _all_are(str, rows[0]) and len(set(rows[0])) == len(rows[0]) >= max(map(len, rows)):
-        return [dict(zip(rows[0], row)) for row in rows[1:]]
+    first, *others = rows
+    widest = max(map(len, rows))
+    is_header = _all_are(str, first) and len(set(first)) == widest
+    if is_header:
+        return [dict(zip(first, row)) for row in others]
     return [{f"column_{place}": cell for place, cell in enumerate(row, 1)} for row in rows]
 
 

@@ -137,10 +137,13 @@ def _context(record: Record) -> Record:
     """Return an object's single values, and those of the small objects in it."""
     context: Record = {}
     for name, value in record.items():
-        fields = flatten({name: value})
-        plain = {heading: cell for heading, cell in fields.items() if not isinstance(cell, list)}
-        if len(plain) <= _MAX_CONTEXT:
-            context |= plain
+        if isinstance(value, dict):
+            fields = flatten(value, f"{name}.")
+            plain = {heading: cell for heading, cell in fields.items() if not isinstance(cell, list)}
+            if len(plain) <= _MAX_CONTEXT:
+                context |= plain
+        elif not isinstance(value, list):
+            context[name] = value
         elif isinstance(value, dict):  # its own few fields may still name the match
             own = {f"{name}.{inner}": cell for inner, cell in value.items() if not isinstance(cell, dict | list)}
             if len(own) <= _MAX_CONTEXT:

@@ -138,8 +138,10 @@ def _sheets(data: bytes, label: str, wanted: str) -> Iterator[Part]:
 
 def _choose(names: list[str], wanted: str) -> dict[str, str]:
     """Return the names of the parts to read, each with what is wanted inside it."""
-    if not wanted or wanted in names:
-        return dict.fromkeys([wanted] if wanted else names, "")
+    if not wanted:
+        return dict.fromkeys(names, "")
+    if wanted in names:
+        return {wanted: ""}
     for name in names:
         if wanted.startswith(name + PART_MARK):
             return {name: wanted.removeprefix(name + PART_MARK)}

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 Record = dict[str, Any]
+NESTED = (dict, list, tuple, np.ndarray)
 
 
 def flatten(record: Mapping[Any, Any], prefix: str = "") -> Record:
@@ -28,6 +29,7 @@ def headings_of(records: list[Record]) -> list[str]:
     """Return the fields of flat records, in order. A `shot` that is null beside others' `shot.xg` is not one."""
     headings = list(dict.fromkeys(name for record in records for name in record))
     parents = {name[:end] for name in headings for end, letter in enumerate(name) if letter == "."}
+    parents.intersection_update(headings)
     empty_parents = {name for name in parents if all(record.get(name) is None for record in records)}
     return [name for name in headings if name not in empty_parents]
 
@@ -40,10 +42,13 @@ def cell_text(value: object) -> str:
         return ""
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, list | tuple | dict | np.ndarray):
-        return json.dumps(value, ensure_ascii=False, default=_plain)
+    if isinstance(value, NESTED):
+        return _JSON.encode(value)
     return str(value)
 
 
 def _plain(value: object) -> object:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+
+_JSON = json.JSONEncoder(ensure_ascii=False, default=_plain)
