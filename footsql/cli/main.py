@@ -1,5 +1,6 @@
 """The `footsql` command group."""
 
+import gc
 import io
 import logging
 import os
@@ -83,6 +84,7 @@ def cli(db: str, plugins: tuple[str, ...]) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # by default, importing pandas alone sets off 150 collections that free little
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot spell every player's name
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s", handlers=[_Log()])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import date
+from functools import cache
 from itertools import pairwise
 
 from footsql.errors import LoadError
@@ -14,6 +15,7 @@ _TOURNAMENT_DAYS = 45  # a World Cup is shorter, and is named for its year
 _LONGEST_SEASON_DAYS = 450
 
 
+@cache  # it is asked for every date
 def winter_season(year: int) -> str:
     """Return the name of the season that starts in this year and ends in the next."""
     return f"{year}-{(year + 1) % 100:02}"
