@@ -1,8 +1,10 @@
 """The built-in table functions, one to a file. Importing this registers them."""
 
 from footsql.models.functions import (
+    anova,
     calibration,
     compare_models,
+    contrasts,
     contributions,
     cross_validate,
     effects,
@@ -15,8 +17,10 @@ from footsql.models.functions import (
 )
 
 __all__ = [
+    "anova",
     "calibration",
     "compare_models",
+    "contrasts",
     "contributions",
     "cross_validate",
     "effects",

@@ -6,14 +6,11 @@ from typing import NamedTuple
 
 from footsql.engine import Engine
 from footsql.formula.terms import Formula
-from footsql.models.design.model_frame import read_frame
 from footsql.models.design.spec import Spec
-from footsql.models.fitting import footprint
-from footsql.models.fitting.training import prepare_training
 from footsql.models.functions.candidates import Candidate
+from footsql.models.functions.matrix_ranks import matrix_ranks
 from footsql.models.functions.sources import columns_under
 from footsql.models.store.model import Model
-from footsql.stats.conditioning import find_coordinates
 
 _OPTIONS_WITHOUT_A_TEST = ("ridge", "se", "cluster", "group_by")
 
@@ -77,7 +74,8 @@ def _is_nested(engine: Engine, small: Candidate, large: Candidate) -> bool:
         return False
     both = _joined(large.spec.formula, small.spec.formula)
     own_rank = large.model.n - large.df_residual
-    return _rank(engine, large, both) == own_rank
+    (joint_rank,) = matrix_ranks(engine, large.rows, Spec(both, large.spec.weights))
+    return bool(joint_rank == own_rank)
 
 
 def _is_plain(model: Model) -> bool:
@@ -113,13 +111,3 @@ def _joined(outer: Formula, inner: Formula) -> Formula:
         all_levels = tuple(index + shift for index in term.all_levels)
         terms.append(replace(term, variables=variables, all_levels=all_levels))
     return Formula(outer.response, [*outer.variables, *inner.variables], terms, outer.offsets)
-
-
-def _rank(engine: Engine, candidate: Candidate, formula: Formula) -> int:
-    """Return the rank of a formula's model matrix on the candidate's rows."""
-    frame = read_frame(engine, candidate.rows, Spec(formula, candidate.spec.weights))
-    training = prepare_training(engine, frame)
-    with footprint.of_fit(training, "blocks"):
-        data = next(training.batches()).data
-        is_independent = find_coordinates(data).kept
-    return int(is_independent.sum())

@@ -25,35 +25,44 @@ class PartialEffect:
         self._column = column
         formula = model.design.spec.formula
         self._offsets = [offset for offset in formula.offsets if column in offset.columns]
-        self._terms = []
+        self.terms = []
         involved = list(self._offsets)
         for term in formula.terms:
             variables = [formula.variables[index] for index in term.variables]
             if column in columns_under(variables):
-                self._terms.append(term)
+                self.terms.append(term)
                 involved += variables
-        self.interacting_columns = [name for name in columns_under(involved) if name != column]
+        self._interacting = [name for name in columns_under(involved) if name != column]
 
-    def curves(self, engine: Engine, fits: list[Fit | None], at: Mapping[str, object]) -> dict[int, Curve]:
-        """Return each fitted group's curve. `at` has a value for each of the `interacting_columns`."""
+    def fixed_by(self, at: Mapping[str, object], subject: str) -> list[str]:
+        """Return SQL that gives each interacting column its value in `at`. `subject` is what depends on them."""
+        given = {name.lower(): value for name, value in at.items()}
+        selected = []
+        for name in self._interacting:
+            if name.lower() not in given:
+                message = f"{subject} depends on {name}. Fix it, as in at := {{{literal(name)}: ...}}."
+                raise ModelError(message, about=self._column)
+            selected.append(f"{literal(given[name.lower()])} AS {identifier(name)}")
+        return selected
+
+    def curves(self, engine: Engine, fits: list[Fit | None], fixed: list[str]) -> dict[int, Curve]:
+        """Return each fitted group's curve. `fixed` comes from `fixed_by`."""
         low, high = self._model.record.ranges[self._column]
         x = np.linspace(low, high, _STEPS + 1)
-        selected = [f"x AS {identifier(self._column)}"]
-        for name, value in at.items():
-            selected.append(f"{literal(value)} AS {identifier(name)}")
+        selected = [f"x AS {identifier(self._column)}", *fixed]
         points = engine.register({"x": x})
         grid = Source(f"SELECT {', '.join(selected)} FROM {points}")
         curves = {}
         for group, fit in enumerate(fits):
             if fit is not None:
-                matrix = self._model_matrix(engine, grid, group)
+                matrix = self.model_matrix(engine, grid, group)
                 curves[group] = self._curve(x, matrix, fit, self._positions(group))
         return curves
 
-    def _model_matrix(self, engine: Engine, grid: Source, group: int) -> Floats:
+    def model_matrix(self, engine: Engine, grid: Source, group: int) -> Floats:
         """Return (points, columns + offsets): the terms' columns and then the offsets, at each point of the grid."""
         design = self._model.design
-        columns = list(column_sql(design, group, self._terms))
+        columns = list(column_sql(design, group, self.terms))
         columns += [offset.value(of_row=True) for offset in self._offsets]
         # A last column of zeros keeps the query valid for a group in which the terms have no columns.
         selected = [f"CAST({sql} AS DOUBLE)" for sql in [*columns, "0"]]
@@ -68,7 +77,7 @@ class PartialEffect:
     def _positions(self, group: int) -> Ints:
         """Return where the terms' coefficients stand among all of a group's."""
         design = self._model.design
-        is_chosen = [term in self._terms for term in design.spec.formula.terms]
+        is_chosen = [term in self.terms for term in design.spec.formula.terms]
         widths = np.diff(design.starts[:, group])
         return np.flatnonzero(np.repeat(is_chosen, widths))
 

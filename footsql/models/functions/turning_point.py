@@ -14,7 +14,7 @@ from footsql.models.functions.sources import ALIAS, as_double, response_of
 from footsql.models.registry import table_function
 from footsql.models.store.model import Model
 from footsql.models.store.result_rows import rows_query
-from footsql.sql.quoting import identifier, literal
+from footsql.sql.quoting import identifier
 from footsql.stats.arrays import Floats
 from footsql.stats.families import Family
 from footsql.stats.turns import Curve, Residuals, Turn
@@ -29,14 +29,7 @@ def turning_point(engine: Engine, model: Model, column: str, *, at: dict[str, An
     estimates = model.estimates("turning_point")
     name = _numeric_column(model, column)
     effect = PartialEffect(model, name)
-    given = {other.lower(): value for other, value in (at or {}).items()}
-    fixed = {}
-    for other in effect.interacting_columns:
-        if other.lower() not in given:
-            message = f"The turning point of {name} depends on {other}. Fix it, as in at := {{{literal(other)}: ...}}."
-            raise ModelError(message, about=column)
-        fixed[other] = given[other.lower()]
-
+    fixed = effect.fixed_by(at or {}, f"The turning point of {name}")
     curves = effect.curves(engine, estimates.fits, fixed)
     turns = _turns(engine, model, name, curves)
     if not all(turns.values()):

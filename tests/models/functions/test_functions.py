@@ -53,6 +53,31 @@ def test_cross_validation_keeps_a_match_together_by_default(db):
     assert dict(db.sql("FROM cross_validate('m', keep_together := 'x')").fetchall())["n"] > 390
 
 
+def test_cross_validation_in_order_trains_on_the_past_only(db, rows):
+    db.sql("CREATE MODEL m USING ols('y ~ x') AS SELECT *, DATE '2021-08-01' + match_id::INT AS day FROM t ORDER BY z")
+    errors = []
+    for start in range(10, 50, 10):
+        future = rows[rows.match_id.between(start, start + 9)]
+        errors += list(future.y - smf.ols("y ~ x", rows[rows.match_id < start]).fit().predict(future))
+    found = dict(db.sql("FROM cross_validate('m', folds := 4, order_by := 'day')").fetchall())
+    assert (found["n"], found["rmse"]) == pytest.approx((320, np.sqrt(np.mean(np.square(errors)))))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("order_by := 'league'", "5 folds need 6"),
+        ("order_by := 'nullif(w, 1)'", "is missing in"),
+        ("order_by := 'if(w = 1, ''NaN''::DOUBLE, x)'", "is missing in"),
+        ("order_by := 'x', keep_together := 'league'", "not both"),
+    ],
+)
+def test_cross_validation_needs_a_clear_order(db, options, message):
+    db.sql("CREATE MODEL m USING ols('y ~ x') AS FROM t")
+    with pytest.raises(footsql.Error, match=message):
+        db.sql(f"FROM cross_validate('m', {options})")
+
+
 def test_compare_models_refuses_different_rows(db):
     db.sql("""CREATE MODEL a USING ols('y ~ x') AS FROM t;
               CREATE MODEL fewer USING ols('y ~ x + nullif(w, 1)') AS FROM t;
