@@ -1,4 +1,4 @@
-"""Reads the calls that R names specials, which shape a term: `factor()`, `offset()`, `poly()` and `ns()`."""
+"""Reads the calls that R names specials, which shape a term: `factor()`, `offset()`, `poly()`, `ns()` and `s()`."""
 
 import re
 from collections.abc import Mapping
@@ -13,6 +13,7 @@ from footsql.sql.quoting import literal
 
 MAX_DEGREE = 12
 MAX_SPLINE_DF = 30
+_SMOOTH_KNOTS = 10  # mgcv's default
 
 # The arguments of each special, in order.
 _PARAMETERS = {
@@ -20,6 +21,7 @@ _PARAMETERS = {
     "offset": ("x",),
     "poly": ("x", "degree", "raw"),
     "ns": ("x", "df", "knots", "boundary_knots"),
+    "s": ("x", "k", "by", "bs"),
 }
 
 
@@ -57,6 +59,8 @@ def named_arguments(call: Call, text: str) -> dict[str, str]:
     names = _PARAMETERS[call.name]
     if not 0 < len(call.arguments) <= len(names):
         raise ModelError(f"{call.name}() takes {', '.join(names)}, but the formula has {text}.", about=text)
+    if call.name == "s" and not all(argument.name for argument in call.arguments[1:]):
+        raise ModelError(f"s() smooths one variable, as in s(x, k := 20), but the formula has {text}.", about=text)
     arguments = {}
     for positional_name, argument in zip(names, call.arguments):
         name = argument.name or positional_name
@@ -73,6 +77,11 @@ def checked_options(kind: str, values: Mapping[str, object], text: str) -> dict[
         return {"size": degree, "raw": bool(values.get("raw"))}
     if kind == "ns":
         return _spline_options(values, text)
+    if kind == "s":
+        if values.get("bs", "cr") != "cr":
+            raise ModelError(f"The only basis is bs := 'cr', a cubic spline. Leave bs out of {text}.", about=text)
+        knots = _size("k", values.get("k", _SMOOTH_KNOTS), MAX_SPLINE_DF, text, least=3)
+        return {"size": knots - 1}
     return {name: _level_label(value) for name, value in values.items()}
 
 
@@ -88,12 +97,12 @@ def _spline_options(values: Mapping[str, object], text: str) -> dict[str, object
     return {"size": size, "knots": knots, "boundary": boundary}
 
 
-def _size(name: str, value: object, most: int, text: str) -> int:
+def _size(name: str, value: object, most: int, text: str, least: int = 1) -> int:
     """Return the whole number that the value equals. It may have come as a DECIMAL or a DOUBLE."""
-    for size in range(1, most + 1):
+    for size in range(least, most + 1):
         if value == size:
             return size
-    raise ModelError(f"The {name} in {text} must be a whole number from 1 to {most}.", about=text)
+    raise ModelError(f"The {name} in {text} must be a whole number from {least} to {most}.", about=text)
 
 
 def _numbers(name: str, value: Any, text: str) -> list[float] | None:

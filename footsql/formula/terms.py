@@ -1,7 +1,7 @@
 """A formula bound to a query: its variables, its terms, and how each factor is coded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from footsql.errors import ModelError, suggest
 from footsql.formula.parser import Parsed, key_of, parse
@@ -31,6 +31,18 @@ class Formula:
     def factors(self, term: Term) -> tuple[int, ...]:
         return tuple(index for index in term.variables if self.variables[index].is_factor)
 
+    def is_smooth(self, term: Term) -> bool:
+        return any(self.variables[index].kind == "s" for index in term.variables)
+
+    @property
+    def has_smooths(self) -> bool:
+        return any(map(self.is_smooth, self.terms))
+
+    def refuse_smooths(self, fitter: str) -> None:
+        """For a type that would fit a smooth's columns with no penalty."""
+        if self.has_smooths:
+            raise ModelError(f"{fitter} cannot fit s(). Write ns(x, 4) for a curve, or use ols, logistic or poisson.")
+
 
 def bind_formula(
     binder: Binder,
@@ -59,7 +71,30 @@ def bind_formula(
     if not estimated and not parsed.intercept:
         raise ModelError(f"'{text}' leaves nothing to estimate. Add a term or the intercept.")
     terms = _coded_terms(estimated, variables, parsed.intercept, shrink)
-    return Formula(response, list(variables.values()), terms, offsets)
+    return _with_smooths_by_level(binder, Formula(response, list(variables.values()), terms, offsets))
+
+
+def _with_smooths_by_level(binder: Binder, formula: Formula) -> Formula:
+    """Make `s(x, by := f)` a term of the smooth and every level of f. A smooth can be in no other interaction."""
+    variables = list(formula.variables)
+    terms = list(formula.terms)
+    for position, term in enumerate(formula.terms):
+        if not formula.is_smooth(term):
+            continue
+        if len(term.variables) > 1:
+            message = f"A smooth cannot be part of '{term.label}'. For a curve a level, write f + s(x, by := f)."
+            raise ModelError(message, about=term.label)
+        by = variables[term.variables[0]].options.get("by")
+        if by is None:
+            continue
+        factor = binder.term(by)
+        if not factor.is_factor:
+            raise ModelError(f"In {term.label}, by must be a factor. Write by := factor({by}).", about=term.label)
+        if factor not in variables:
+            variables.append(factor)
+        index = variables.index(factor)
+        terms[position] = replace(term, variables=(*term.variables, index), all_levels=(index,))
+    return replace(formula, variables=variables, terms=terms)
 
 
 def _bind_variables(binder: Binder, parsed: Parsed) -> dict[str, Variable]:

@@ -1,4 +1,4 @@
-"""The variables of a formula: numbers, factors, and numbers that `poly()` or `ns()` spread over several columns."""
+"""The variables of a formula: numbers, factors, and numbers that a basis spreads over several columns."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -25,7 +25,7 @@ class Variable:
     sql: str  # on the columns of the query
     row_sql: str  # on the fields of a stored macro's row
     columns: tuple[str, ...]  # those that it reads
-    kind: str  # number, factor, offset, poly or ns
+    kind: str  # number, factor, offset, poly, ns or s
     type: str  # DuckDB's, such as DECIMAL(4,1)
     type_id: str  # such as decimal
     options: dict[str, Any] = field(default_factory=dict)
@@ -77,8 +77,9 @@ class Binder:
         arguments = named_arguments(call, text)
         inner_kind = "factor" if call.name == "factor" else "number"
         inner = self.variable(arguments.pop("x"), inner_kind)
+        by = {"by": arguments.pop("by")} if "by" in arguments else {}  # a factor, which joins the smooth's term
         values = {name: self._constant(sql, text) for name, sql in arguments.items()}
-        options = checked_options(call.name, values, text)
+        options = checked_options(call.name, values, text) | by
         return replace(inner, label=text, kind=call.name, options=options)
 
     def variable(self, text: str, kind: str | None = None) -> Variable:

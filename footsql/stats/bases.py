@@ -1,4 +1,4 @@
-"""R's `poly()` and `ns()`: one variable becomes several columns.
+"""R's `poly()` and `ns()`, and mgcv's `s()`: one variable becomes several columns.
 
 `constants` reads the training values once. `columns` then needs only arithmetic and `clip`, so the same code
 computes NumPy arrays for the fit and writes SQL for the stored macro.
@@ -146,4 +146,50 @@ class NaturalSpline:
         return columns
 
 
-Basis = Powers | OrthogonalPolynomial | NaturalSpline
+@dataclass(frozen=True)
+class Smooth:
+    """The curves of mgcv's `s(bs = "cr")`: natural splines with knots at quantiles of the distinct values.
+
+    The first column is the straight line. The others are bends, chosen so that the curve's roughness, the integral of
+    its squared second derivative, is their coefficients' sum of squares. So a ridge on them is the smoothing penalty.
+    The constants are a `NaturalSpline`'s, and then each column's mean, which is taken off.
+    """
+
+    size: int
+
+    @property
+    def width(self) -> int:
+        """How many constants there are."""
+        return NaturalSpline(self.size).width + self.size
+
+    def constants(self, x: Floats) -> Floats:
+        distinct, counts = np.unique(x, return_counts=True)
+        if len(distinct) <= self.size:
+            raise TooFewValues
+        spline = NaturalSpline(self.size)
+        knots, widths, per_column = np.split(spline.constants(distinct), [self.size + 1, 2 * self.size + 1])
+        per_column = per_column.reshape(self.size, -1)
+        recombined = self._line_and_bends(widths, per_column)
+        constants = np.concatenate([knots, widths, recombined.ravel()])
+        means = [column @ counts / len(x) for column in spline.columns(distinct, constants.tolist())]
+        return np.append(constants, means)
+
+    def _line_and_bends(self, widths: Floats, per_column: Floats) -> Floats:
+        """Recombine the spline's columns. Roughness is measured as if x ran from 0 to 1."""
+        span = widths.sum()
+        # On a piece the second derivative is a straight line, whose square two Gauss points integrate exactly.
+        squares, cubes = per_column[:, 3::3], per_column[:, 4::3]
+        points = [widths * (1 + sign / math.sqrt(3)) / 2 for sign in (-1, 1)]
+        curvatures = np.hstack([(2 * squares + 6 * cubes * t) * np.sqrt(widths / 2 * span**3) for t in points])
+        directions, roughness, _ = np.linalg.svd(curvatures, full_matrices=False)
+        bends = (directions[:, :-1] / roughness[:-1]).T[::-1] @ per_column  # the last direction has no roughness
+        bends *= np.copysign(1, bends[:, :1])  # the signs of an SVD differ between machines
+        line = np.array([1, 1, *[1, 0, 0] * self.size]) / span
+        return np.vstack([line, bends])
+
+    def columns(self, x: Any, constants: Sequence[Any]) -> list[Any]:
+        uncentred = NaturalSpline(self.size).columns(x, constants)
+        return [column - mean for column, mean in zip(uncentred, constants[-self.size :])]
+
+
+Basis = Powers | OrthogonalPolynomial | NaturalSpline | Smooth

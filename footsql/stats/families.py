@@ -42,6 +42,10 @@ class Family:
         """How fast the mean changes with the linear predictor."""
         return np.ones_like(mean)
 
+    def curvature_slope(self, mean: Floats) -> Floats:
+        """How fast `slope`, which is the loss's curvature under a canonical link, changes with the linear predictor."""
+        return np.zeros_like(mean)
+
     def variance(self, mean: Floats) -> Floats:
         """The response's variance at a dispersion of one. Under a canonical link it equals the slope."""
         return self.slope(mean)
@@ -86,6 +90,9 @@ class Binomial(Family):
 
     def slope(self, mean: Floats) -> Floats:
         return mean * (1 - mean)
+
+    def curvature_slope(self, mean: Floats) -> Floats:
+        return self.slope(mean) * (1 - 2 * mean)
 
     def loss(self, y: Floats, eta: Floats, mean: Floats) -> Floats:
         # log(1 - mean) is log(mean) - eta, so one logarithm is enough. The slower form survives a mean of zero.
@@ -132,6 +139,9 @@ class Poisson(Family):
         return np.exp(eta)
 
     def slope(self, mean: Floats) -> Floats:
+        return mean
+
+    def curvature_slope(self, mean: Floats) -> Floats:
         return mean
 
     def loss(self, y: Floats, eta: Floats, mean: Floats) -> Floats:

@@ -41,7 +41,7 @@ def test_a_random_effect_is_refused_with_what_to_do_instead(db, rows, term):
         ("ifelse(scored, 1, 0)", "CASE"),
         ("scale(x)", "OVER ()"),
         ("cut(x, 3)", "CASE"),
-        ("s(x)", "ns(x, 4)"),
+        ("bs(x)", "ns(x, 4)"),
         ("lag(x)", "OVER"),
         ("as.integer(x)", "trunc"),
         ("is.na(x)", "IS NULL"),

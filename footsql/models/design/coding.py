@@ -170,10 +170,13 @@ def _all_constants(frame: ModelFrame, recodings: Recodings, group_count: int) ->
         basis = basis_of(variable)
         if basis is None:
             continue
-        values = np.concatenate(frame.basis_values[key(variable)])
+        # R's poly() and ns() see every row, and mgcv's s() only the complete ones.
+        sees_all = variable.kind != "s"
+        parts = frame.basis_values[key(variable)] if sees_all else [frame.column(key(variable))]
+        values = np.concatenate(parts, dtype=float)
         by_group = [values]
         if frame.spec.groups:
-            groups = recodings.groups[frame.group_codes_read()]
+            groups = recodings.groups[frame.group_codes_read() if sees_all else frame.column(GROUP)]
             by_group = _split_by_group(values, groups, group_count)
         constants[index] = _constants(basis, by_group)
     return constants

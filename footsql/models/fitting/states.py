@@ -11,6 +11,7 @@ import numpy as np
 
 from footsql.errors import DatabaseError
 from footsql.stats.arrays import Floats
+from footsql.stats.curve_tests import CurveTest
 
 
 def check_version(stored: Mapping[str, Any], newest: int) -> None:
@@ -54,3 +55,25 @@ class OrderedState:
             return None
         check_version(stored, 1)
         return cls(list(stored["levels"]))
+
+
+@dataclass(frozen=True)
+class SmoothState:
+    """Of a fit with `s()` terms: each curve's test, by its label. It needs the rows, so it is made with the fit."""
+
+    tests: dict[str, CurveTest]
+
+    def to_json(self) -> dict[str, Any]:
+        curves = []
+        for label, test in self.tests.items():
+            numbers = [test.edf, test.statistic, test.p_value]
+            curves.append([label, *(number if np.isfinite(number) else None for number in numbers)])
+        return {"curves": curves}
+
+    @classmethod
+    def from_json(cls, stored: Any) -> Self | None:
+        """None for the state of any other model."""
+        if not isinstance(stored, dict) or "curves" not in stored:
+            return None
+        check_version(stored, 1)
+        return cls({label: CurveTest(*np.array(numbers, float)) for label, *numbers in stored["curves"]})

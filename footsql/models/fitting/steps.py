@@ -35,6 +35,8 @@ def fit_model(engine: Engine, recipe: Recipe, source: Source, *, numbered: bool 
             numbered = True
 
         spec = bind_spec(Binder(engine, source), recipe.formula, options, text_response=kind.text_response)
+        if kind.takes != "blocks":
+            spec.formula.refuse_smooths(f"{kind.name}()")
         frame = read_frame(engine, source, spec, numbered=numbered)
         coded = build_design(engine, frame)
         training = Training(engine, coded, options)

@@ -78,7 +78,7 @@ class Training:
             label = self.frame.spec.formula.variables[index].label
             reason = (
                 f"{label} needs more distinct values, with its knots strictly between the smallest and the largest. "
-                "Lower its degree or df, or give knots."
+                "Lower its degree, df or k, or give knots."
             )
             lacks_basis = np.isnan(constants).any(axis=1)
             for group in np.flatnonzero(lacks_basis).tolist():

@@ -6,13 +6,14 @@ factor's reference level changes a test. See Fox, Applied Regression Analysis an
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from footsql.engine import Engine
 from footsql.formula.terms import Term
+from footsql.models.fitting.states import SmoothState
 from footsql.models.functions.term_estimates import GroupEstimates, TermEstimates
 from footsql.models.registry import table_function
 from footsql.models.store.model import Model
@@ -24,7 +25,7 @@ from footsql.stats.wald import added_chi_squared, joint_test
 class _Row(NamedTuple):
     key: str | None
     term: str
-    df: int
+    df: float
     statistic: float = math.nan
     p_value: float = math.nan
     obstacle: str | None = None  # why there is no test
@@ -34,13 +35,16 @@ class _Row(NamedTuple):
 def anova(engine: Engine, model: Model) -> str:
     """Whether each term matters as a whole: all of a factor's levels, or all of a spline's columns."""
     all_estimates = TermEstimates(engine, model, "anova")
-    terms = [term for term in model.design.spec.formula.terms if term.variables]
+    formula = model.design.spec.formula
+    terms = [term for term in formula.terms if term.variables and not formula.is_smooth(term)]
     rows = []
     for estimates in all_estimates.groups:
         for term in terms:
             checkpoint()
             containing = [other for other in terms if set(term.variables) < set(other.variables)]
             rows.append(_test(all_estimates, estimates, term, containing))
+        if formula.has_smooths:
+            rows += _curve_rows(estimates)
     _explain_gaps(engine, rows)
     texts = {
         "group_key": [row.key for row in rows],
@@ -73,6 +77,13 @@ def _test(all_estimates: TermEstimates, estimates: GroupEstimates, term: Term, c
         return row._replace(obstacle="the rows are too few, or fitted too exactly, to give it a covariance")
     statistic, p_value = joint_test(chi_squared, df, estimates.fit.df)
     return row._replace(statistic=statistic, p_value=p_value)
+
+
+def _curve_rows(estimates: GroupEstimates) -> Iterator[_Row]:
+    state = SmoothState.from_json(estimates.fit.state)
+    assert state is not None
+    for label, test in state.tests.items():
+        yield _Row(estimates.key, label, test.edf, test.statistic, test.p_value)
 
 
 def _explain_gaps(engine: Engine, rows: Sequence[_Row]) -> None:

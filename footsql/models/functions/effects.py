@@ -75,7 +75,7 @@ def _inflation_rows(engine: Engine, model: Model, estimates: Estimates, source: 
     """
     count = len(estimates.values)
     inflation = np.full(count, np.nan)
-    is_penalised = model.options.get("ridge")
+    is_penalised = model.options.get("ridge") or model.design.spec.formula.has_smooths
     if model.can("influence") and model.design.spec.formula.intercept and not is_penalised:
         refitted = model.refit(source)  # the solver's state is not saved
         for groups, solution, _ in refitted.training.solutions:

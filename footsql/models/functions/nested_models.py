@@ -82,6 +82,8 @@ def _is_plain(model: Model) -> bool:
     """Whether it is one unpenalised fit by footsql's solver, with fixed weights and classical standard errors."""
     if any(model.options.get(name) for name in _OPTIONS_WITHOUT_A_TEST):
         return False
+    if model.design.spec.formula.has_smooths:
+        return False
     return model.can("influence") and not model.has_estimated_weights
 
 

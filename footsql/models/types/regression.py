@@ -11,6 +11,7 @@ from footsql.models.fitting.states import VarianceState
 from footsql.models.fitting.training import Batch, Training
 from footsql.models.registry import model_type
 from footsql.models.types.inference import Inference
+from footsql.models.types.smooths import fit_smooths
 from footsql.stats.arrays import Bools, Floats
 from footsql.stats.families import Binomial, Family, NegativeBinomial, Poisson
 from footsql.stats.solver import solve
@@ -34,6 +35,7 @@ def wls(training: Training) -> Outcomes:
     if training.frame.spec.weights:
         yield from _fit_family(inference, Family())
         return
+    training.frame.spec.formula.refuse_smooths("wls() without weights")
     for batch in training.batches():
         yield from _fit_with_estimated_weights(inference, batch)
 
@@ -60,6 +62,7 @@ def negative_binomial(training: Training) -> Outcomes:
     assert response is not None
     fix = "negative_binomial() needs counts. For a fractional response use poisson()."
     training.frame.refuse(response, _is_not_a_count, "negative or fractional", fix)
+    training.frame.spec.formula.refuse_smooths("negative_binomial()")
     inference = Inference(training, quasi=False)
     for batch in training.batches():
         solution = solve_negative_binomial(batch.data, inference.penalty(batch))
@@ -85,6 +88,9 @@ def _add_theta(fit: Fit, theta: float) -> None:
 
 
 def _fit_family(inference: Inference, family: Family) -> Outcomes:
+    if inference.training.frame.spec.formula.has_smooths:
+        yield from fit_smooths(inference, family)
+        return
     for batch in inference.training.batches():
         solution = solve(batch.data, family, inference.penalty(batch))
         yield from inference.fits(batch, solution)
