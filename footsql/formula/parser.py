@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from footsql.errors import ModelError
-from footsql.formula.spellings import SHRINK_INSTEAD, check_comments, check_operators
+from footsql.formula.spellings import check_comments, check_operators
 from footsql.sql.brackets import CLOSERS, is_balanced, is_parenthesised, nesting, outermost
 from footsql.sql.quoting import identifier
 from footsql.sql.tokens import Token, has_words, span, token_at, tokenize
@@ -27,6 +27,16 @@ _LOOSE = {  # SQL operators that bind less tightly than the formula's own
 _BEFORE_A_SIGN = {"^", "**", *_LOOSE}
 
 
+class Bar(NamedTuple):
+    """A random effect as it was typed, such as `(x | a/b)`."""
+
+    text: str
+    intercept: bool
+    slopes: list[str]
+    groupings: list[list[str]]  # each is the factors whose combinations are its levels
+    is_correlated: bool
+
+
 @dataclass
 class Parsed:
     response: str
@@ -34,6 +44,7 @@ class Parsed:
     intercept: bool = True
     texts: dict[str, str] = field(default_factory=dict)  # each variable as typed, in order of first appearance
     nesting: list[Term] = field(default_factory=list)  # the variables to the left of each `/`
+    bars: list[Bar] = field(default_factory=list)
 
 
 def formula_tokens(text: str) -> list[Token]:
@@ -73,7 +84,7 @@ def parse(text: str, dot: Dot) -> Parsed:
         raise ModelError(f"'{text}' is not a formula. Write the response, one ~ and the terms: 'goals ~ shots'.")
     left, right = sides
     parsed = Parsed(span(text, left))
-    terms = _Algebra(text, parsed, dot).sum(right)
+    terms = _Algebra(text, parsed, dot).sum(right, is_whole=True)
     parsed.terms = sorted(terms, key=len)  # as R: main effects, then pairs, and so on
     return parsed
 
@@ -140,7 +151,7 @@ def _check_between_terms(text: str, tokens: list[Token]) -> None:
     if has_bar and not is_comparison:
         typed = span(text, tokens)
         raise ModelError(
-            f"The bar in '{typed}' makes a random effect, and {SHRINK_INSTEAD} "
+            f"The bar in '{typed}' makes a random effect, which stands alone in brackets: y ~ x + (1 | g). "
             "For either of two conditions write OR, and to join text write I(a || b).",
             about=typed,
         )
@@ -173,7 +184,7 @@ class _Algebra:
         self.parsed = parsed
         self.dot = dot
 
-    def sum(self, tokens: list[Token]) -> list[Term]:
+    def sum(self, tokens: list[Token], is_whole: bool = False) -> list[Term]:
         """`+` adds terms and `-` takes them away. 1 stands for the intercept, and 0 for its absence."""
         _check_between_terms(self.text, tokens)
         terms: list[Term] = []
@@ -188,6 +199,8 @@ class _Algebra:
                 self.parsed.intercept = not is_removed
             elif only_word == "0":
                 self.parsed.intercept = is_removed
+            elif is_whole and not is_removed and (bar := self._bar(part)):
+                self.parsed.bars.append(bar)
             elif _is_loose(part):
                 self._check_unbracketed(part, operator, following)
                 terms.append(self._variable(span(self.text, part)))
@@ -197,6 +210,27 @@ class _Algebra:
             else:
                 terms = _unique(terms + self.crossing(part))
         return _unique(terms)
+
+    def _bar(self, tokens: list[Token]) -> Bar | None:
+        """Read `(effects | factors)`, or `||` for effects without correlations. Return None for any other term."""
+        if not is_parenthesised(tokens):
+            return None
+        sides = _split(tokens[1:-1], ("|", "||"), signs=False)
+        if len(sides) != 2 or not all(side.tokens and not _is_loose(side.tokens) for side in sides):
+            return None
+        text = span(self.text, tokens)
+        effects, factors = Parsed(self.parsed.response), Parsed(self.parsed.response)
+        slopes = _Algebra(self.text, effects, self.dot).sum(sides[0].tokens)
+        groupings = _Algebra(self.text, factors, self.dot).crossing(sides[1].tokens)
+        if any(len(slope) > 1 for slope in slopes) or len(_split(sides[1].tokens, ("+", "-"))) > 1:
+            raise ModelError(f"In {text}, write a product as I(a * b), and give each factor its own bar.", about=text)
+        return Bar(
+            text,
+            effects.intercept,
+            [effects.texts[key] for (key,) in slopes],
+            [[typed for key, typed in factors.texts.items() if key in grouping] for grouping in groupings],
+            is_correlated=sides[1].operator == "|",
+        )
 
     def _check_unbracketed(self, part: list[Token], before: str, after: str) -> None:
         """Refuse a comparison that could be read as taking in its neighbours, as in `a > b + c`."""

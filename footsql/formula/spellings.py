@@ -10,10 +10,6 @@ from footsql.sql.brackets import call_arguments, nesting
 from footsql.sql.quoting import literal
 from footsql.sql.tokens import Token
 
-SHRINK_INSTEAD = (
-    "footsql has no mixed models yet. Add the group as a shrunk factor, as in 'y ~ x + factor(g)' with ridge := 10, "
-    "ridge_terms := ['factor(g)'], or allow for it in the errors with cluster := 'g'."
-)
 _IN_QUERY = "Compute it in the query with a window, as in"
 # By a pattern for the start of an operator, as the lexer joins neighbours such as `&!`.
 _OPERATORS = {
@@ -165,7 +161,7 @@ def _check_call(text: str, tokens: Sequence[Token], index: int) -> None:
     if index > 1 and tokens[index - 1].text == ".":  # R's names may have a dot, as is.na does
         name = f"{tokens[index - 2].text}.{name}"
     if name == "Error":
-        raise ModelError(f"Error() in '{text}' is a random effect, and {SHRINK_INSTEAD}", about=text)
+        raise ModelError(f"Error() in '{text}' is a random effect. Write it as (1 | g).", about=text)
     if name.lower() in _FUNCTIONS:
         raise _refusal(f"{name}()", text, _FUNCTIONS[name.lower()])
     if name in ("substr", "substring"):

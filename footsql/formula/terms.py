@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from footsql.errors import ModelError, suggest
 from footsql.formula.parser import Parsed, key_of, parse
 from footsql.formula.parser import Term as Keys
+from footsql.formula.random_terms import RandomTerm, bind_random_terms
 from footsql.formula.variables import Binder, Variable
 
 
@@ -23,6 +24,7 @@ class Formula:
     variables: Sequence[Variable] = ()
     terms: Sequence[Term] = ()  # the intercept is the term with no variables
     offsets: Sequence[Variable] = ()
+    random: Sequence[RandomTerm] = ()  # they have no columns in the model matrix
 
     @property
     def intercept(self) -> bool:
@@ -35,11 +37,19 @@ class Formula:
         return any(self.variables[index].kind == "s" for index in term.variables)
 
     @property
+    def fixed_variables(self) -> list[Variable]:
+        """Those of the terms, without any that only a random effect uses."""
+        used = {index for term in self.terms for index in term.variables}
+        return [variable for index, variable in enumerate(self.variables) if index in used]
+
+    @property
     def has_smooths(self) -> bool:
         return any(map(self.is_smooth, self.terms))
 
-    def refuse_smooths(self, fitter: str) -> None:
-        """For a type that would fit a smooth's columns with no penalty."""
+    def refuse_estimated_penalties(self, fitter: str) -> None:
+        """For a type that cannot estimate the penalty of a smooth or of a random effect."""
+        if self.random:
+            raise ModelError(f"{fitter} cannot fit random effects. Use ols, logistic or poisson.")
         if self.has_smooths:
             raise ModelError(f"{fitter} cannot fit s(). Write ns(x, 4) for a curve, or use ols, logistic or poisson.")
 
@@ -71,7 +81,9 @@ def bind_formula(
     if not estimated and not parsed.intercept:
         raise ModelError(f"'{text}' leaves nothing to estimate. Add a term or the intercept.")
     terms = _coded_terms(estimated, variables, parsed.intercept, shrink)
-    return _with_smooths_by_level(binder, Formula(response, list(variables.values()), terms, offsets))
+    listed = list(variables.values())
+    random = bind_random_terms(binder, parsed.bars, listed)
+    return _with_smooths_by_level(binder, Formula(response, listed, terms, offsets, random))
 
 
 def _with_smooths_by_level(binder: Binder, formula: Formula) -> Formula:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
+from footsql.formula.random_terms import INTERCEPT
 from footsql.formula.variables import INTEGERS, Variable
 from footsql.report import words
 from footsql.report.pictures import teams
@@ -122,9 +123,29 @@ class _Describer:
 
     def describe(self, column: str) -> Iterator[Effect]:
         index = self.first_variable[column]
+        if self._formula.variables[index] not in self._formula.fixed_variables:
+            return self._of_random_factor(index)
         if self._formula.variables[index].is_factor:
             return self._of_factor(column, index)
         return self._of_number(column, index)
+
+    def _of_random_factor(self, index: int) -> Iterator[Effect]:
+        """Say how many levels stand out, in each random effect that ends with this factor."""
+        for term in self._formula.random:
+            if term.factors[-1] != index:
+                continue
+            for name in term.names(self._formula.variables):
+                rows = self._subject.random_effects(term.label, name)
+                above = [row for row in rows if row["conf_low"] > 0]
+                below = [row for row in rows if row["conf_high"] < 0]
+                topic = "" if name == INTERCEPT else f" in the effect of {name}"
+                sentence = (
+                    f"Allowing for luck, {len(above):,} of its {len(rows):,} levels are clearly above average{topic}, "
+                    f"and {len(below):,} below."
+                )
+                if above:
+                    sentence += f" The highest is {max(above, key=itemgetter('estimate'))['level']}."
+                yield Effect(words.heading(term.label), sentence)
 
     def _is_alone(self, index: int) -> bool:
         """Whether a variable has one term, to itself, and no other variable moves with it."""

@@ -11,6 +11,7 @@ from footsql.engine import Engine, Source
 from footsql.errors import Error, ModelError
 from footsql.formula.terms import Formula
 from footsql.formula.variables import Variable
+from footsql.models.functions.random_effects import random_effects
 from footsql.models.functions.sources import check_columns, predictors
 from footsql.models.store.model import Model
 from footsql.models.store.staleness import Staleness
@@ -195,6 +196,11 @@ class Subject:
             sql_type = self._type_of(column, types or {})
             constants[column] = f"CAST({literal(value)} AS {sql_type})"
         return constants
+
+    def random_effects(self, factor: str, term: str) -> list[Row]:
+        rows = random_effects(self.engine, self.model)
+        wanted = f"{self.has_key} AND factor = {literal(factor)} AND term = {literal(term)}"
+        return records(self.engine, f"FROM ({rows}) WHERE {wanted}")
 
     def turning_points(self, column: str, held: Mapping[str, str]) -> list[Row]:
         """A curve's peaks and troughs. There are none if they move with a column that is not held."""

@@ -7,13 +7,10 @@ import pytest
 
 import footsql
 
-RANDOM_EFFECTS = ["(1 | w)", "(1|w)", "(x || foot)", "(1 + x | w)", "(0 + x || foot)", "(1 | foot/w)", "(1 | foot:w)"]
-RANDOM_EFFECTS += ["((1 | w))", "x:(1 | w)", "w | match_id", "(-1 + x | w)", "Error(w)"]
 
-
-@pytest.mark.parametrize("term", RANDOM_EFFECTS)
-def test_a_random_effect_is_refused_with_what_to_do_instead(db, rows, term):
-    with pytest.raises(footsql.Error, match=r"random effect.*ridge_terms.*cluster"):
+@pytest.mark.parametrize("term", ["((1 | w))", "x:(1 | w)", "w | match_id", "Error(w)"])
+def test_a_misplaced_random_effect_is_refused_with_its_spelling(db, rows, term):
+    with pytest.raises(footsql.Error, match=r"random effect.*\(1 \| g\)"):
         db.sql("FROM ols(?, t)", [f"y ~ z + {term}"])
 
 

@@ -133,6 +133,7 @@ def _all_cells(frame: ModelFrame, recodings: Recodings, group_count: int) -> dic
     formula = frame.spec.formula
     factor_sets: set[Factors] = {(index,) for index in recodings.factors}
     factor_sets |= {formula.factors(term) for term in formula.terms}
+    factor_sets |= {term.factors for term in formula.random}
     factor_sets.discard(())
     cells = {}
     for factors in sorted(factor_sets):

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from footsql.errors import DatabaseError
-from footsql.stats.arrays import Floats
+from footsql.stats.arrays import Floats, Ints
 from footsql.stats.curve_tests import CurveTest
 
 
@@ -77,3 +77,40 @@ class SmoothState:
             return None
         check_version(stored, 1)
         return cls({label: CurveTest(*np.array(numbers, float)) for label, *numbers in stored["curves"]})
+
+
+@dataclass(frozen=True)
+class LevelEffects:
+    """One random term's estimates. Its levels are the group's cells of the design, in order."""
+
+    covariance: Floats  # (effects, effects)
+    estimates: Floats  # (levels, effects)
+    std_errors: Floats
+    counts: Ints  # (levels,): of rows
+
+    @property
+    def correlation(self) -> Floats:
+        """NaN beside a variance of zero."""
+        std_devs = np.sqrt(np.diag(self.covariance))
+        std_devs[std_devs == 0] = np.nan
+        correlation: Floats = self.covariance / np.outer(std_devs, std_devs)
+        return correlation
+
+
+@dataclass(frozen=True)
+class MixedState:
+    """Of a fit with random effects, in the order of the formula's random terms."""
+
+    effects: list[LevelEffects]
+
+    def to_json(self) -> dict[str, Any]:
+        arrays = [(each.covariance, each.estimates, each.std_errors, each.counts) for each in self.effects]
+        return {"random": [[array.tolist() for array in of_term] for of_term in arrays]}
+
+    @classmethod
+    def from_json(cls, stored: Any) -> Self | None:
+        """None for the state of any other model."""
+        if not isinstance(stored, dict) or "random" not in stored:
+            return None
+        check_version(stored, 1)
+        return cls([LevelEffects(*map(np.array, of_term)) for of_term in stored["random"]])

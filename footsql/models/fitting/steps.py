@@ -36,7 +36,7 @@ def fit_model(engine: Engine, recipe: Recipe, source: Source, *, numbered: bool 
 
         spec = bind_spec(Binder(engine, source), recipe.formula, options, text_response=kind.text_response)
         if kind.takes != "blocks":
-            spec.formula.refuse_smooths(f"{kind.name}()")
+            spec.formula.refuse_estimated_penalties(f"{kind.name}()")
         frame = read_frame(engine, source, spec, numbered=numbered)
         coded = build_design(engine, frame)
         training = Training(engine, coded, options)

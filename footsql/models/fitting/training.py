@@ -12,7 +12,7 @@ from footsql.engine import Engine
 from footsql.models.design import spool
 from footsql.models.design.coding import CodedFrame, apply_design, build_design
 from footsql.models.design.design import Design
-from footsql.models.design.model_frame import GROUP, ModelFrame
+from footsql.models.design.model_frame import GROUP, ModelFrame, key
 from footsql.models.design.model_matrix import Layout
 from footsql.models.design.sizes import matrix_bytes
 from footsql.models.design.spool import Chunk
@@ -50,6 +50,12 @@ class Training:
             return np.zeros(self.frame.rows, int)
         codes = self.frame.column(GROUP)
         return self._coded.recodings.groups[codes]
+
+    def values_of(self, index: int) -> Floats | Ints:
+        """A variable in every row: its numbers, or the numbers of its levels."""
+        variable = self.frame.spec.formula.variables[index]
+        values = self.frame.column(key(variable))
+        return self._coded.recodings.factors[index][values.astype(int)] if variable.is_factor else values
 
     @cached_property
     def counts(self) -> Ints:

@@ -1,9 +1,11 @@
 """One of the models that are being compared, with its metrics added up over its groups."""
 
 import math
+from dataclasses import replace
 
 from footsql.engine import Engine
 from footsql.formula.variables import Binder
+from footsql.models.fitting.steps import fit_model
 from footsql.models.functions.scales import scale_of
 from footsql.models.store.model import Model
 
@@ -14,9 +16,14 @@ class Candidate:
         self.spec = model.design.spec
         self.rows = model.training_rows()
         self.binder = Binder(engine, self.rows)
+        self._metrics = list(model.metrics.values())
+        if self.spec.formula.random and self.is_continuous and model.options.get("reml", True):
+            engine.note(f"'{model.label}' is refitted by maximum likelihood, as REML cannot compare models.")
+            recipe = replace(model.recipe, options={**model.options, "reml": False})
+            self._metrics = [dict(fit.metrics) for fit in fit_model(engine, recipe, self.rows).fits if fit]
 
     def total(self, metric: str, default: float = math.nan) -> float:
-        return sum(metrics.get(metric, default) for metrics in self.model.metrics.values())
+        return sum(metrics.get(metric, default) for metrics in self._metrics)
 
     @property
     def df_residual(self) -> float:

@@ -109,6 +109,8 @@ def _find_factor(model: Model, name: str) -> int:
     index_of = {}
     for index in model.design.levels:
         variable = variables[index]
+        if variable not in model.design.spec.formula.fixed_variables:
+            continue
         index_of[variable.label] = index
         if column := _bare_column(variable):
             index_of[column] = index

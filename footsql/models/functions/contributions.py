@@ -38,6 +38,9 @@ def contributions(engine: Engine, model: Model, source: Source) -> str:
         parts.append(offset.value(of_row=True))
 
     values = lookups.scalar(f"[{', '.join(parts)}]")
+    if random := equation.random_parts():
+        labels += random
+        values = f"list_concat({values}, [{', '.join(random.values())}])"
     multiplier = "exp(contribution)" if scale_of(model).ratio else "NULL::DOUBLE"
     return f"""
         SELECT {ROW}.*, term, contribution, {multiplier} AS multiplier, predicted

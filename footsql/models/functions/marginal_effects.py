@@ -59,7 +59,7 @@ class MarginalEffects:
         fixed = columns_under(self._spec.groups)
         if self._spec.weights:
             fixed += self._spec.weights.columns
-        for column in columns_under(self._variables):
+        for column in columns_under(self._spec.formula.fixed_variables):
             if column not in fixed:
                 yield from self._of_column(column)
 

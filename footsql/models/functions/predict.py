@@ -5,6 +5,7 @@ from footsql.errors import ModelError, counted
 from footsql.formula.expressions import ROW
 from footsql.models.functions.sources import ALIAS, as_rows, check_columns, predictors
 from footsql.models.registry import table_function
+from footsql.models.store.equation import Equation
 from footsql.models.store.macro_names import interval_macro
 from footsql.models.store.model import Model
 from footsql.sql.quoting import identifier, literal
@@ -12,10 +13,24 @@ from footsql.sql.quoting import identifier, literal
 
 @table_function(in_views=True)
 def predict(
-    engine: Engine, model: Model, source: Source, *, interval: str | None = None, name: str = "predicted"
+    engine: Engine,
+    model: Model,
+    source: Source,
+    *,
+    interval: str | None = None,
+    name: str = "predicted",
+    random: bool = True,
 ) -> str:
     """The source's rows with the model's prediction and, if asked, its confidence or prediction interval."""
     needed = predictors(model)
+    formula = model.design.spec.formula
+    is_average = not random and bool(formula.random)
+    if is_average:  # the rows need not say whose they are
+        needed = [
+            each
+            for each in needed
+            if not each.is_factor or each in [*formula.fixed_variables, *model.design.spec.groups]
+        ]
     added = [name]
     if interval is not None:
         _check_interval(model, interval)
@@ -27,9 +42,18 @@ def predict(
     check_columns(engine, model, source, needed, added, "Give the prediction another name, as in name := 'xg'.")
     if not engine.is_stored:
         _note_extrapolation(engine, model, source)
+    if is_average:
+        return _of_an_average_level(engine, model, source, name)
     if interval is None:
         return f"SELECT *, {macro}({ALIAS}) AS {identifier(name)} FROM {source} AS {ALIAS}"
     return _with_interval(model, source, interval, added)
+
+
+def _of_an_average_level(engine: Engine, model: Model, source: Source, name: str) -> str:
+    if engine.is_stored:
+        raise ModelError("A view cannot hold random := false. Keep the rows with CREATE TABLE ... AS.", about="random")
+    prediction = Equation(engine, model.estimates("predict")).prediction(random=False)
+    return f"SELECT {ROW}.*, {prediction} AS {identifier(name)} FROM {as_rows(source)}"
 
 
 def _with_interval(model: Model, source: Source, interval: str, names: list[str]) -> str:
@@ -50,6 +74,9 @@ def _with_interval(model: Model, source: Source, interval: str, names: list[str]
 def _check_interval(model: Model, interval: str) -> None:
     if interval not in ("confidence", "prediction"):
         raise ModelError(f"interval must be 'confidence' or 'prediction', not '{interval}'.", about="interval")
+    if model.design.spec.formula.random:
+        message = "A model with random effects gives no intervals here. random_effects() has those of each level."
+        raise ModelError(message, about="interval")
     model.require("intervals")
     if interval == "prediction":
         model.require("prediction_intervals")

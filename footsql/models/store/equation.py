@@ -16,7 +16,7 @@ from footsql.models.design.design import Factors
 from footsql.models.design.sql_arithmetic import Sql, equals, total
 from footsql.models.fitting.estimates import Estimates
 from footsql.models.fitting.result import Fit
-from footsql.models.fitting.states import VarianceState
+from footsql.models.fitting.states import MixedState, VarianceState
 from footsql.models.store.lookups import Lookups, TableMaker
 from footsql.sql.quoting import literal
 from footsql.stats.arrays import Floats, Ints
@@ -68,12 +68,36 @@ class Equation:
         """Start an expression."""
         return Lookups(self._engine, self.design, self._is_fitted, self._make_table)
 
-    def prediction(self) -> str | None:
+    def prediction(self, *, random: bool = True) -> str | None:
+        """Without `random`, it is that of an average level."""
         if not self.is_linear:
             return self._sql_of_the_type()
         lookups = self.lookups()
         eta = self._eta(lookups)
+        if random and self.design.spec.formula.random:
+            parts = [lookups.scalar(eta), *self.random_parts().values()]
+            return self.inverse_link.format(total(parts))
         return lookups.scalar(self.inverse_link.format(eta))
+
+    def random_parts(self) -> dict[str, str]:
+        """Finished SQL for what each random term adds to eta, by its label. A new or missing level adds zero."""
+        formula = self.design.spec.formula
+        states = [MixedState.from_json(fit.state) for fit in self.fits if fit]
+        parts = {}
+        for position, term in enumerate(formula.random):
+            group_of_cell = self.design.cells[term.factors][:, 0]
+            effects = np.zeros((len(group_of_cell), len(term.slopes)))
+            by_group = [state.effects[position].estimates for state in states if state]
+            effects[self._is_fitted[group_of_cell]] = np.concatenate(by_group)
+            products = []
+            for slope, values in zip(term.slopes, effects.T):
+                lookups = self.lookups()
+                effect = Sql(f"coalesce({lookups.scalar(str(lookups.value(term.factors, values)))}, 0)")
+                if slope is not None:
+                    effect *= Sql(formula.variables[slope].value(of_row=True))
+                products.append(effect)
+            parts[term.text(formula.variables)] = total(products)
+        return parts
 
     def bounds(self, confidence: float, stored: str) -> str | None:
         """A struct of `low` and `high`: the inverse link of eta ± t sqrt(var(eta) + noise).
@@ -84,6 +108,8 @@ class Equation:
         from scipy.special import stdtrit
 
         if not self.is_linear or self.estimates.first.covariance_root is None:
+            return None
+        if self.design.spec.formula.random:  # the covariance is of the fixed effects alone
             return None
         lookups = self.lookups()
         df = self._by_group(lambda fit: fit.df)
@@ -233,6 +259,7 @@ def readable(estimates: Estimates) -> str | None:
     unshown = len(terms) - _MOST_READABLE_TERMS
     if unshown > 0:
         terms[_MOST_READABLE_TERMS:] = [f"+ ... ({unshown:,} more)"]
+    terms += [f"+ {term.text(spec.formula.variables)}" for term in spec.formula.random]
     terms += [f"+ {offset.label}" for offset in spec.formula.offsets]
 
     left = _READABLE_LINKS[fit.link].format(response.label)

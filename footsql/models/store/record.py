@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from footsql.formula.random_terms import RandomTerm
 from footsql.formula.terms import Formula, Term
 from footsql.formula.variables import Variable
 from footsql.models.design.design import Design
@@ -133,6 +134,7 @@ def _write_formula(formula: Formula) -> Json:
         "variables": [_write_variable(each) for each in formula.variables],
         "terms": [_write_term(each) for each in formula.terms],
         "offsets": [_write_variable(each) for each in formula.offsets],
+        "random": [{"label": each.label, "factors": each.factors, "blocks": each.blocks} for each in formula.random],
     }
 
 
@@ -142,7 +144,12 @@ def _read_formula(stored: Json) -> Formula:
         variables=[_read_variable(each) for each in stored["variables"]],
         terms=[_read_term(each) for each in stored["terms"]],
         offsets=[_read_variable(each) for each in stored["offsets"]],
+        random=[_read_random_term(each) for each in stored.get("random", ())],
     )
+
+
+def _read_random_term(stored: Json) -> RandomTerm:
+    return RandomTerm(stored["label"], tuple(stored["factors"]), tuple(map(tuple, stored["blocks"])))
 
 
 def _write_term(term: Term) -> Json:

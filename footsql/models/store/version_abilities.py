@@ -34,6 +34,8 @@ def bears_out(saved: SavedVersion, ability: Ability) -> bool:
             return record.bounds_sql is not None
         case "prediction_intervals":
             return record.bounds_sql is not None and record.noise_sql is not None
+        case "influence" if record.spec.formula.random:
+            return False
         case "residuals" | "mean" | "influence":
             response = record.spec.formula.response
             is_numeric = response is not None and not response.is_factor

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from footsql.errors import ModelError
 from footsql.models.abilities import Ability
 from footsql.models.design.model_frame import key
 from footsql.models.fitting.result import Fit
@@ -11,6 +12,7 @@ from footsql.models.fitting.states import VarianceState
 from footsql.models.fitting.training import Batch, Training
 from footsql.models.registry import model_type
 from footsql.models.types.inference import Inference
+from footsql.models.types.mixed import fit_random_effects
 from footsql.models.types.smooths import fit_smooths
 from footsql.stats.arrays import Bools, Floats
 from footsql.stats.families import Binomial, Family, NegativeBinomial, Poisson
@@ -23,19 +25,21 @@ _OF_A_LINEAR_MODEL: set[Ability] = {*_OF_A_GLM, "prediction_intervals"}
 
 
 @model_type(takes="blocks", abilities=_OF_A_LINEAR_MODEL)
-def ols(training: Training) -> Outcomes:
-    """Least squares: R's `lm`."""
-    yield from _fit_family(Inference(training), Family())
+def ols(training: Training, *, reml: bool = True) -> Outcomes:
+    """Least squares: R's `lm`, or with random effects `lmer`."""
+    yield from _fit_family(Inference(training), Family(), reml)
 
 
 @model_type(takes="blocks", abilities=_OF_A_LINEAR_MODEL)
 def wls(training: Training) -> Outcomes:
     """Weighted least squares. Without `weights`, they are estimated from the squared residuals of OLS."""
     inference = Inference(training)
+    if training.frame.spec.formula.random:
+        raise ModelError("wls() cannot fit random effects. Use ols(), which takes weights too.")
     if training.frame.spec.weights:
         yield from _fit_family(inference, Family())
         return
-    training.frame.spec.formula.refuse_smooths("wls() without weights")
+    training.frame.spec.formula.refuse_estimated_penalties("wls() without weights")
     for batch in training.batches():
         yield from _fit_with_estimated_weights(inference, batch)
 
@@ -62,7 +66,7 @@ def negative_binomial(training: Training) -> Outcomes:
     assert response is not None
     fix = "negative_binomial() needs counts. For a fractional response use poisson()."
     training.frame.refuse(response, _is_not_a_count, "negative or fractional", fix)
-    training.frame.spec.formula.refuse_smooths("negative_binomial()")
+    training.frame.spec.formula.refuse_estimated_penalties("negative_binomial()")
     inference = Inference(training, quasi=False)
     for batch in training.batches():
         solution = solve_negative_binomial(batch.data, inference.penalty(batch))
@@ -87,8 +91,12 @@ def _add_theta(fit: Fit, theta: float) -> None:
         fit.notes = [*fit.notes, note]
 
 
-def _fit_family(inference: Inference, family: Family) -> Outcomes:
-    if inference.training.frame.spec.formula.has_smooths:
+def _fit_family(inference: Inference, family: Family, reml: bool = True) -> Outcomes:
+    formula = inference.training.frame.spec.formula
+    if formula.random:
+        yield from fit_random_effects(inference, family, reml)
+        return
+    if formula.has_smooths:
         yield from fit_smooths(inference, family)
         return
     for batch in inference.training.batches():

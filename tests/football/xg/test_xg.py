@@ -107,7 +107,7 @@ def test_finishers_are_ranked_by_evidence_and_not_by_luck(sample):
     ranked = sample.sql(script("finishers.sql")).df().set_index("player")
     assert ranked.index[0] == "Sharp"
     assert ranked.low["Sharp"] > 1
-    assert ranked.low["Lucky"] < 1 < ranked.odds_ratio["Lucky"] < 1.05
+    assert ranked.low["Lucky"] < 1 < ranked.odds_ratio["Lucky"] < ranked.low["Sharp"] ** 0.5
 
 
 def test_each_question_of_the_cookbook_has_one_statement_and_an_answer(sample):
