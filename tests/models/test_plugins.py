@@ -27,6 +27,15 @@ def forget_plugins():
             del registry[name]
 
 
+def test_a_types_state_is_not_taken_for_random_effects(db):
+    @footsql.model_type
+    def seeded(x, y):
+        return footsql.Fit({"(Intercept)": 1, "x": 2}, link="identity", state={"random": 42})
+
+    db.sql(f"CREATE MODEL m USING seeded('y ~ x') AS FROM {ROWS}")
+    assert db.sql(f"SELECT sum(contribution) FROM contributions('m', {ROWS})").fetchall() == [(100,)]
+
+
 def test_a_type_may_give_its_terms_in_any_order(db):
     @footsql.model_type
     def backwards(x, y, *, weights=None):

@@ -82,6 +82,8 @@ class Equation:
     def random_parts(self) -> dict[str, str]:
         """Finished SQL for what each random term adds to eta, by its label. A new or missing level adds zero."""
         formula = self.design.spec.formula
+        if not formula.random:  # a plug-in's state may hold anything
+            return {}
         states = [MixedState.from_json(fit.state) for fit in self.fits if fit]
         parts = {}
         for position, term in enumerate(formula.random):
