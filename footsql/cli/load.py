@@ -101,7 +101,7 @@ def shots(files: tuple[str, ...], dry_run: bool, **options: Any) -> None:
 @_columns("Name a column that the file calls something else, such as player=Name.")
 @_dry_run
 def players(files: tuple[str, ...], dry_run: bool, **options: Any) -> None:
-    """Load FBref player exports into player_seasons."""
+    """Load tables of players' seasons into player_seasons."""
     _report(lambda db: db.load_players(*files, dry_run=dry_run, **options), dry_run)
 
 

@@ -57,7 +57,7 @@ class Loading:
         columns: Mapping[str, str] | None = None,
         dry_run: bool = False,
     ) -> list["Load"]:
-        """Load FBref player-season exports into `player_seasons`."""
+        """Load tables of players' seasons into `player_seasons`."""
         from footsql.load.players.kind import load_players
 
         with self._loading(dry_run):
