@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from footsql.errors import ModelError, suggest
 from footsql.formula.parser import Parsed, key_of, parse
 from footsql.formula.parser import Term as Keys
-from footsql.formula.random_terms import RandomTerm, bind_random_terms
+from footsql.formula.random_terms import INTERCEPT, RandomTerm, bind_random_terms
 from footsql.formula.variables import Binder, Variable
 
 
@@ -157,7 +157,7 @@ def _coded_terms(
     shrunk = _shrunk_terms(shrink, terms, labels)
     coded = []
     if intercept:
-        coded.append(Term("(Intercept)", (), ()))
+        coded.append(Term(INTERCEPT, (), ()))
     owes_intercept = not intercept
     for position, term in enumerate(terms):
         members = []

@@ -35,6 +35,11 @@ class Variable:
         return self.kind == "factor"
 
     @property
+    def bare_column(self) -> str | None:
+        """The column that it is, or None if it is an expression."""
+        return next((column for column in self.columns if self.sql == identifier(column)), None)
+
+    @property
     def may_be_nan(self) -> bool:
         return not self.is_factor and self.type_id in NUMBERS
 

@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from footsql.stats.arrays import Floats, Ints, Sparse
+from footsql.stats.arrays import Floats, Ints, Sparse, sum_by
 from footsql.stats.stopping import checkpoint
 
 
@@ -69,7 +69,7 @@ class System:
 
         blocks = np.tile(np.eye(size), (first.count, 1, 1))
         for row, column in np.ndindex(size, size):
-            blocks[:, row, column] += np.bincount(first.levels, weighted[row] * values[column], first.count)
+            blocks[:, row, column] += sum_by(first.levels, weighted[row] * values[column], first.count)
         self._first_inverse = np.linalg.inv(blocks)
         numbers = np.arange(first.count + 1)
         self._d_inverse = bsr_array((self._first_inverse, numbers[:-1], numbers), shape=(split, split)).tocsr()

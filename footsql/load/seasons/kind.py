@@ -49,7 +49,6 @@ class SeasonKind(MergedKind):
     name = "seasons"
     ledger = MATCHES
     touches = (MATCHES, SHOTS)
-    ids_depend_on_options = True
 
     def identify(self, engine: Engine, rows: pa.Table) -> pa.Table:
         rows = respell_teams(engine, rows)

@@ -8,14 +8,13 @@ import numpy as np
 
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, suggest
-from footsql.formula.variables import Variable
 from footsql.models.functions.partial_effects import PartialEffect
 from footsql.models.functions.scales import scale_of
 from footsql.models.functions.term_estimates import GroupEstimates, TermEstimates
 from footsql.models.registry import table_function
 from footsql.models.store.model import Model
 from footsql.models.store.result_rows import rows_query
-from footsql.sql.quoting import identifier, literal
+from footsql.sql.quoting import literal
 from footsql.stats.arrays import Floats
 from footsql.stats.memory import Claim
 from footsql.stats.stopping import checkpoint
@@ -72,7 +71,7 @@ class _Levels:
         self._variable = formula.variables[self.index]
         self.terms = [term for term in formula.terms if self.index in term.variables]
         self._effect = None
-        column = _bare_column(self._variable)
+        column = self._variable.bare_column
         interacts = any(term.variables != (self.index,) for term in self.terms)
         if interacts and column is None:
             message = f"{factor} is an expression in an interaction. Make it a column of the model's query, and refit."
@@ -112,18 +111,13 @@ def _find_factor(model: Model, name: str) -> int:
         if variable not in model.design.spec.formula.fixed_variables:
             continue
         index_of[variable.label] = index
-        if column := _bare_column(variable):
+        if column := variable.bare_column:
             index_of[column] = index
     for known, index in index_of.items():
         if known.lower() == name.lower():
             return index
     hint = suggest(name, index_of) or " For a number or a boolean, read its coefficient, or fit it as factor(...)."
     raise ModelError(f"'{name}' is not a factor of '{model.label}'.{hint}", about=name)
-
-
-def _bare_column(variable: Variable) -> str | None:
-    """Return the column that a variable is, or None if it is an expression."""
-    return next((column for column in variable.columns if variable.sql == identifier(column)), None)
 
 
 def _claim_pairs(engine: Engine, model: Model, index: int) -> None:

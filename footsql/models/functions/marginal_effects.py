@@ -68,19 +68,15 @@ class MarginalEffects:
         indexes = [index for index, variable in enumerate(self._variables) if column in variable.columns]
         factors = [index for index in indexes if index in self._design.levels]
         if factors:
-            is_the_factor = len(factors) == 1 and self._is_bare(factors[0], column)
+            is_the_factor = len(factors) == 1 and self._variables[factors[0]].bare_column == column
             return self._of_levels(column, factors[0]) if is_the_factor else []
         if self._types[column].id == "boolean":
             return self._of_boolean(column)
         is_tested = any(self._variables[index].type_id == "boolean" for index in indexes)
         if is_tested or column not in self._ranges:
             return []
-        is_smooth = all(self._is_bare(index, column) for index in indexes)
+        is_smooth = all(self._variables[index].bare_column == column for index in indexes)
         return self._of_number(column, is_smooth)
-
-    def _is_bare(self, index: int, column: str) -> bool:
-        """Whether a variable's SQL is the column itself, and no expression on it."""
-        return self._variables[index].sql == identifier(column)
 
     def _of_boolean(self, column: str) -> list[Effect]:
         when_true = self._averages(column, "true")

@@ -11,6 +11,7 @@ from footsql.models.functions.candidates import Candidate
 from footsql.models.functions.matrix_ranks import matrix_ranks
 from footsql.models.functions.sources import columns_under
 from footsql.models.store.model import Model
+from footsql.stats.wald import joint_test
 
 _OPTIONS_WITHOUT_A_TEST = ("ridge", "se", "cluster", "group_by")
 
@@ -48,19 +49,15 @@ def nested_test(engine: Engine, first: Candidate, second: Candidate) -> NestedTe
 
 def _f_test(deviance_drop: float, dispersion: float, df: float, df_residual: float) -> NestedTest:
     """F = (drop in deviance / df) / dispersion, on df and df_residual degrees of freedom."""
-    from scipy.special import fdtrc
-
-    mean_drop = max(deviance_drop, 0) / df  # rounding can make it negative
-    statistic = mean_drop / dispersion if dispersion > 0 else math.nan
-    return NestedTest("F", statistic, df, fdtrc(df, df_residual, statistic))
+    drop = max(deviance_drop, 0)  # rounding can make it negative
+    statistic, p_value = joint_test(drop / dispersion if dispersion > 0 else math.nan, df, df_residual)
+    return NestedTest("F", statistic, df, p_value)
 
 
 def _likelihood_ratio_test(gain: float, df: float) -> NestedTest:
     """Twice the gain in log-likelihood follows chi-squared on df degrees of freedom (Wilks's theorem)."""
-    from scipy.special import chdtrc
-
-    statistic = max(2 * gain, 0)
-    return NestedTest("likelihood ratio", statistic, df, chdtrc(df, statistic))
+    statistic, p_value = joint_test(max(2 * gain, 0), df, df_residual=math.inf)
+    return NestedTest("likelihood ratio", statistic, df, p_value)
 
 
 def _is_nested(engine: Engine, small: Candidate, large: Candidate) -> bool:

@@ -34,7 +34,8 @@ def fit_random_effects(inference: Inference, family: Family, reml: bool) -> Iter
     spec = training.frame.spec
     if inference.se or inference.ridge or inference.quasi or spec.cluster or spec.formula.has_smooths:
         raise ModelError("Random effects cannot go with se, cluster, ridge, quasi or s(). For a curve, use ns(x, 4).")
-    columns = [training.values_of(index) for index in range(len(spec.formula.variables))]
+    used = {index for term in spec.formula.random for index in [*term.factors, *term.slopes] if index is not None}
+    columns = {index: training.values_of(index) for index in used}
     by_group = np.split(np.argsort(training.group_of_row, kind="stable"), np.cumsum(training.counts))
     for batch in training.batches(dense=True):
         group = int(batch.groups[0])
@@ -48,7 +49,7 @@ def fit_random_effects(inference: Inference, family: Family, reml: bool) -> Iter
             yield group, _obstacle(training, family, groupings) or _fit(training, batch, plain, groupings, reml)
 
 
-def _grouping(term: RandomTerm, columns: list[Floats | Ints], rows: Ints) -> Grouping:
+def _grouping(term: RandomTerm, columns: dict[int, Floats | Ints], rows: Ints) -> Grouping:
     """Levels are numbered in the order of the design's cells."""
     codes = [columns[index][rows].astype(int) for index in term.factors]
     cells = np.ravel_multi_index(codes, [code.max() + 1 for code in codes])
