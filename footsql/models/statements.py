@@ -44,8 +44,8 @@ def _create(engine: Engine, statement: CreateModel) -> None:
     kind = find_type(statement.call.name)
     recipe = read_recipe(engine, kind, statement.call)
 
-    exists = find_model(engine, name) is not None
-    if exists and not statement.replace:
+    previous = find_model(engine, name)
+    if previous and not statement.replace:
         if statement.if_not_exists:
             return
         fix = "Use CREATE OR REPLACE MODEL, or REFRESH MODEL to refit it."
@@ -53,23 +53,30 @@ def _create(engine: Engine, statement: CreateModel) -> None:
 
     source = engine.source(statement.query)
     fitted = fit_model(engine, recipe, source)
-    _save(engine, name, statement.query, fitted, author=None, may_break_users=exists)
+    _save(engine, name, statement.query, fitted, author=None, previous=previous)
 
 
 def _refresh(engine: Engine, model: Model) -> None:
     fitted = fit_model(engine, model.recipe, model.source())
-    reads_other_columns = fitted.design.spec.row_hash != model.row_hash  # as `y ~ .` does, when a column is added
-    _save(engine, model.name, model.query, fitted, author=model.author, may_break_users=reads_other_columns)
+    _save(engine, model.name, model.query, fitted, author=model.author, previous=model)
 
 
-def _save(engine: Engine, name: str, query: str, fitted: Fitted, *, author: str | None, may_break_users: bool) -> None:
+def _save(engine: Engine, name: str, query: str, fitted: Fitted, *, author: str | None, previous: Model | None) -> None:
     """The model's users are the views, macros and models that call it."""
     engine.release_rows()
     with engine.transaction(), ExitStack() as checks:
-        if may_break_users:
+        if previous and not _is_refit(previous, query, fitted):
             checks.enter_context(users_kept_working(engine, name))
         store.save(engine, name, query, author, fitted)
     fitted.tell(engine)
+
+
+def _is_refit(previous: Model, query: str, fitted: Fitted) -> bool:
+    """Whether only the rows can differ, so that whatever uses the model will still work."""
+    recipe = fitted.recipe
+    was = (previous.query, previous.model_type, previous.formula, store.as_json(previous.options))
+    same_statement = was == (query, recipe.kind.name, recipe.formula, store.as_json(recipe.options))
+    return same_statement and fitted.design.spec.row_hash == previous.row_hash  # `y ~ .` may find a new column
 
 
 def _whole_model(engine: Engine, name: str) -> Model:

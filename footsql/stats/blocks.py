@@ -21,9 +21,10 @@ T = TypeVar("T")
 Item = TypeVar("Item")
 Scalar = TypeVar("Scalar", bound=np.generic)
 
-BLOCK_ROWS = 32_768  # few enough to stay in the processor's cache
+BLOCK_ROWS = 65_536  # few enough for the processor's cache, and enough that a thread seldom waits for the GIL
 _LARGE_SUMMARY = 256  # dense columns
-_LONGEST_RUN = 8  # blocks that a thread takes at once
+_LONGEST_RUN = 4  # blocks that a thread takes at once
+_RECYCLED_BYTES = 31 * 2**20  # the most that glibc allows is 32 MiB
 
 
 @dataclass(frozen=True)
@@ -147,14 +148,15 @@ class Data:
     def total(self, function: Callable[[Block], S], active: Bools | None = None) -> S:
         """Add up each entry of the blocks' summaries by group. One named `max...` keeps the largest instead."""
         totals: dict[str, Any] = {}
-        for groups, summary in self.map(function, active):
-            for name, part in summary.items():
-                if isinstance(part, np.ndarray):
-                    self._accumulate(totals, name, groups, part)
-                elif name in totals:  # a sparse matrix, which has no axis of groups
-                    totals[name] = totals[name] + part
-                else:
-                    totals[name] = part
+        with np.errstate(invalid="ignore", over="ignore"):
+            for groups, summary in self.map(function, active):
+                for name, part in summary.items():
+                    if isinstance(part, np.ndarray):
+                        self._accumulate(totals, name, groups, part)
+                    elif name in totals:  # a sparse matrix, which has no axis of groups
+                        totals[name] = totals[name] + part
+                    else:
+                        totals[name] = part
         return cast(S, totals)  # it has the summaries' own entries
 
     def _accumulate(self, totals: Summary, name: str, groups: Ints, part: Floats) -> None:
@@ -164,8 +166,7 @@ class Data:
             totals[name] = np.full(shape, -np.inf if is_maximum else 0.0)
         total = totals[name]
         combine = np.maximum if is_maximum else np.add
-        with np.errstate(invalid="ignore", over="ignore"):
-            total[groups] = combine(total[groups], part)
+        total[groups] = combine(total[groups], part)
 
     def derive(self, change: Callable[[Block], Block]) -> "Data":
         """The same rows, with another response, weights or columns."""
@@ -181,12 +182,15 @@ class Data:
     def sample(self, stride: int) -> "Data":
         """Every `stride`-th row of a single group."""
 
-        def thin(block: Block) -> Block:
-            view = block.select(slice(None), slice(0, None, stride))
-            return _join([view])  # a copy, as a view would keep the whole block alive
+        def thin(make: Callable[[], Block]) -> Block:
+            checkpoint()
+            view = make().select(slice(None), slice(0, None, stride))
+            return view if self.fits_in_memory else _join([view])  # a view keeps its whole block alive
 
-        parts = [part for _, part in self.map(thin)]
-        merged = [_join(parts[start : start + stride]) for start in range(0, len(parts), stride)]
+        # On one thread, as the steps are too short to share.
+        parts = list(map(thin, self.blocks))
+        at_once = stride // 2
+        merged = [_join(parts[start : start + at_once]) for start in range(0, len(parts), at_once)]
         rows = sum(block.y.size for block in merged)
         makers = [partial(replace, block) for block in merged]
         return replace(self, blocks=makers, counts=np.array([rows]))
@@ -204,6 +208,9 @@ def _active_part(block: Block, active: Bools | None) -> Block | None:
 
 def _on_threads(function: Callable[[Item], T], items: Sequence[Item], threads: int) -> Iterator[T]:
     """Yield the results in order. The threads stop when the caller is cancelled, or leaves as on Ctrl-C."""
+    # glibc hands freed memory back to the system, and each block would fault it in again, until it has seen
+    # something larger freed. This array is never touched.
+    np.empty(_RECYCLED_BYTES, np.uint8)
     has_left = threading.Event()
     with stopped_by(has_left):
         context = copy_context()

@@ -34,7 +34,7 @@ class Coordinates:
         """A block's design matrix in these coordinates."""
         groups, rows = block.y.shape
         centre = self.centre[block.groups]
-        dense = np.empty((groups, len(block.columns), rows))
+        dense = np.empty((len(block.columns), groups, rows)).swapaxes(0, 1)  # each column is written in one piece
         for index, column in enumerate(block.columns):
             np.subtract(column, centre[:, index, None], out=dense[:, index])
         if self.whitening is not None:

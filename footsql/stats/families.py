@@ -57,10 +57,14 @@ class Family:
         """The loss of a perfect prediction."""
         return np.zeros_like(y)
 
+    def score(self, y: Floats, mean: Floats) -> Floats:
+        """How fast the loss falls with the linear predictor."""
+        return y - mean
+
     def derivatives(self, y: Floats, mean: Floats) -> tuple[Floats, Floats | None]:
         """The score and the curvature, by the linear predictor. None is a curvature of one."""
         curvature = None if self.link == "identity" else self.slope(mean)
-        return y - mean, curvature
+        return self.score(y, mean), curvature
 
     def constant(self, block: Block) -> Floats:
         """Each group's part of the log-likelihood that no coefficient changes. NaN if there is no likelihood."""
@@ -178,11 +182,12 @@ class NegativeBinomial(Poisson):
     def least_loss(self, y: Floats) -> Floats:
         return (y + self.theta) * np.log1p(y / self.theta) - _x_log_x(y)
 
+    def score(self, y: Floats, mean: Floats) -> Floats:
+        return (y - mean) / (1 + mean / self.theta)
+
     def derivatives(self, y: Floats, mean: Floats) -> tuple[Floats, Floats]:
-        damping = self.theta / (self.theta + mean)
-        score = (y - mean) * damping
-        curvature = mean * (1 + y / self.theta) * np.square(damping)  # observed, and never negative
-        return score, curvature
+        curvature = mean * (1 + y / self.theta) / np.square(1 + mean / self.theta)  # observed, and never negative
+        return self.score(y, mean), curvature
 
     def curvature_slope(self, y: Floats, mean: Floats) -> Floats:
         return mean * (y + self.theta) * self.theta * (self.theta - mean) / (self.theta + mean) ** 3

@@ -70,7 +70,7 @@ class Ranked:
 
     def metrics(self) -> dict[str, Floats]:
         for group, large in self._large.items():
-            with ThreadPoolExecutor(1) as thread:  # the two sorts run side by side
+            with ThreadPoolExecutor(1) as thread:  # the quartiles are found while the keys are sorted
                 found = thread.submit(quartiles, large.residuals, self.counts[[group]])
                 if large.keys is not None:
                     self.auc[group] = auc(large.keys, large.weights)[0]
@@ -81,13 +81,29 @@ class Ranked:
 def quartiles(values: Floats, counts: Ints) -> Floats:
     """The minimum, three quartiles and maximum, (groups, 5), interpolated as by R's `quantile(type = 7)`.
 
-    Sorts `values`, whose padding is infinite.
+    Reorders `values`, whose padding is infinite.
     """
-    values.sort(axis=1)
     position = (counts[:, None] - 1) * np.linspace(0, 1, 5)
-    below = np.take_along_axis(values, np.floor(position).astype(int), axis=1)
-    above = np.take_along_axis(values, np.ceil(position).astype(int), axis=1)
+    floor = np.floor(position).astype(int)
+    ceiling = np.ceil(position).astype(int)
+    if len(values) == 1:
+        _select(values[0], sorted({*floor[0], *ceiling[0]}))
+    else:
+        values.sort(axis=1)
+    below = np.take_along_axis(values, floor, axis=1)
+    above = np.take_along_axis(values, ceiling, axis=1)
     return below + (above - below) * (position % 1)
+
+
+def _select(values: Floats, places: list[int]) -> None:
+    """Put at each place the value that a sort would. NumPy's quick way to do so takes one place at a time."""
+    if not places:
+        return
+    middle = len(places) // 2
+    cut = places[middle]
+    values.partition(cut)
+    _select(values[:cut], places[:middle])
+    _select(values[cut + 1 :], [place - cut - 1 for place in places[middle + 1 :]])
 
 
 def rank_keys(score: Floats, event: Floats) -> Ints:
@@ -123,9 +139,14 @@ def auc(keys: Ints, weights: Floats | None = None) -> Floats:
 
 def _wins(is_event: Bools) -> tuple[Floats, Floats]:
     """Of sorted rows: the pairs in which the event comes after the non-event, and all pairs of the two."""
-    events = is_event.sum(axis=1).astype(float)
-    others = is_event.shape[1] - events
-    rank_sums = np.array([np.flatnonzero(row).sum() for row in is_event])
+    groups, rows = is_event.shape
+    places = np.flatnonzero(is_event)  # with the groups end to end
+    group_starts = np.arange(groups + 1) * rows
+    firsts = np.searchsorted(places, group_starts)
+    events = np.diff(firsts)
+    running_sums = np.cumulative_sum(places, include_initial=True)
+    rank_sums = np.diff(running_sums[firsts]) - events * group_starts[:-1]
+    others = float(rows) - events
     among_events = events * (events - 1) / 2
     return rank_sums - among_events, events * others
 

@@ -69,8 +69,7 @@ class Solution:
 
     def score(self, block: Block, mean: Floats) -> Floats:
         """Each row's weighted derivative of the log-likelihood by its linear predictor."""
-        score, _ = self.family.of(block.groups).derivatives(block.y, mean)
-        return block.weigh(score)
+        return block.weigh(self.family.of(block.groups).score(block.y, mean))
 
     def information(self, block: Block, mean: Floats) -> Floats:
         """Each row's working weight: weight * slope^2 / variance."""

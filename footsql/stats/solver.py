@@ -9,6 +9,7 @@ squares of R's `glm.fit` (McCullagh and Nelder, Generalized Linear Models, 1989,
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -32,6 +33,8 @@ _SINGULAR = 1e-13  # a pivot's share of its diagonal entry
 _SAMPLE_STRIDE = 32
 _SAMPLE_FROM = 200_000  # rows
 _SAMPLE_ROWS_PER_COLUMN = 200
+_BORROWED_STEPS = 4
+_GOOD_PROGRESS = 0.01  # a step's gain, as a share of the last one's
 
 
 def solve(data: Data, family: Family, penalty: Penalty | None = None, start: Solution | None = None) -> Solution:
@@ -228,23 +231,33 @@ def _solve_from_sample(data: Data, family: Family, penalty: Penalty) -> Solution
     rough = solve(data.sample(_SAMPLE_STRIDE), family, penalty.scaled(1 / _SAMPLE_STRIDE))
     if rough.failed.any() or not rough.kept.all():
         return None
-    start = _borrowed_step(data, penalty, rough)
+    start = rough.beta if family.link == "identity" else _borrowed_steps(data, penalty, rough)
     solution = NewtonSolver(data, family, penalty, rough.coordinates, start).solve()
     return None if solution.failed.any() else solution
 
 
-def _borrowed_step(data: Data, penalty: Penalty, rough: Solution) -> Floats:
-    """Step on all rows with the sample's curvature, which gains as much as Newton's step for a third of the work."""
-    if rough.family.link == "identity":
-        return rough.beta
+def _borrowed_steps(data: Data, penalty: Penalty, rough: Solution) -> Floats:
+    """Step on all rows with the sample's curvature, for a third of the work of Newton's steps.
 
-    def summarise(block: Block) -> Summary:
-        matrix, _, mean = rough.predict(block)
-        score, _ = rough.family.derivatives(block.y, mean)
-        return {"score": matrix.transposed_times(block.weigh(score))}
+    Each cuts the gain by about the same factor. They stop where Newton's method should need a single pass.
+    """
+    solution = rough
+    last_gain = np.nan
+    for _ in range(_BORROWED_STEPS):
+        score = data.total(partial(_score, solution))["score"] - penalty.gradient(solution.beta, rough.coordinates)
+        step = apply_inverse(rough.root, score) / _SAMPLE_STRIDE
+        # A long step means that the sample is unlike the rest, and then so is its curvature.
+        if not _largest_move(step, rough.coordinates)[0] < 1:
+            break
+        solution = replace(solution, beta=solution.beta + step)
+        gain = np.vecdot(step, score).item()
+        progress = gain / last_gain
+        if progress > _GOOD_PROGRESS or gain * progress < _EPSILON * _DEVIANCE_CAP or not gain:
+            break
+        last_gain = gain
+    return solution.beta
 
-    score = data.total(summarise)["score"] - penalty.gradient(rough.beta, rough.coordinates)
-    step = apply_inverse(rough.root, score) / _SAMPLE_STRIDE
-    # A long step means that the sample is unlike the rest, and then so is its curvature.
-    is_short = _largest_move(step, rough.coordinates)[0] < 1
-    return rough.beta + step if is_short else rough.beta
+
+def _score(solution: Solution, block: Block) -> Summary:
+    matrix, _, mean = solution.predict(block)
+    return {"score": matrix.transposed_times(solution.score(block, mean))}

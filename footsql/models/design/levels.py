@@ -35,6 +35,16 @@ def to_numpy(array: pa.Array, dtype: DTypeLike) -> NDArray[np.generic]:
     return np.frombuffer(values, dtype, len(array), offset)
 
 
+def to_floats(array: pa.Array) -> Floats:
+    """The values of an array of doubles, with NaN for NULL."""
+    values = to_numpy(array, float)
+    if not array.null_count:
+        return values
+    bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
+    is_valid = bits[array.offset : array.offset + len(array)]
+    return np.where(is_valid, values, np.nan)
+
+
 def label_sql(variable: Variable, *, of_row: bool = False) -> str:
     """SQL for a level's label. As in R, the number 2.0 is level 2."""
     sql = variable.row_sql if of_row else variable.sql
@@ -64,10 +74,7 @@ class Encoder:
         distinct = encoded.dictionary.to_pylist()
         codes = self.codes
         count_before = len(codes)
-        distinct_codes = []
-        for value in distinct:
-            code = MISSING if value is None else codes.setdefault(value, len(codes))
-            distinct_codes.append(code)
+        distinct_codes = [MISSING if value is None else codes.setdefault(value, len(codes)) for value in distinct]
 
         new_codes = len(codes) - count_before
         label_size = encoded.dictionary.nbytes // max(1, len(distinct))

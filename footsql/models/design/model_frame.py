@@ -13,7 +13,7 @@ from footsql.engine import Engine, Source
 from footsql.errors import ModelError, counted
 from footsql.formula.variables import Variable
 from footsql.models.design.complete_cases import CompleteCases, Minima
-from footsql.models.design.levels import Encoder, to_numpy
+from footsql.models.design.levels import Encoder, to_floats, to_numpy
 from footsql.models.design.spec import Spec
 from footsql.models.design.spool import Chunk, Spool
 from footsql.stats.arrays import Bools, Floats, Ints
@@ -135,7 +135,7 @@ class ModelFrame:
             if name in self.encoders:
                 chunk[name] = self.encoders[name].encode(array)
             else:
-                chunk[name] = to_numpy(array, float)
+                chunk[name] = to_floats(array)
         return chunk
 
     def _keep_aside(self, chunk: Chunk) -> None:
@@ -186,8 +186,7 @@ class ModelFrame:
 def read_frame(engine: Engine, source: Source, spec: Spec, *, numbered: bool = False) -> ModelFrame:
     """With `numbered`, the frame keeps each row's position in the source."""
     frame = ModelFrame(spec, numbered=numbered)
-    values = [f"coalesce({sql}, 'NaN')" for sql in frame.numbers]
-    values += [encoder.sql for encoder in frame.encoders.values()]
+    values = [*frame.numbers, *(encoder.sql for encoder in frame.encoders.values())]
     batch_rows = min(BATCH_ROWS, _BATCH_VALUES // max(1, len(values)))
 
     numbered_sql = enumerate([*values, spec.row_hash])

@@ -63,12 +63,19 @@ def sort_by_group(frame: ModelFrame, group_of_row: Ints, group_count: int, threa
     chunks = list(frame.chunks())
     narrow = group_of_row.astype(np.min_scalar_type(group_count))  # NumPy radix-sorts 16 bits
     order = np.argsort(narrow, kind="stable")
-    checkpoint()
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    ends = np.cumsum([length for length, _ in frame.spool.chunks])
+    places_by_chunk = np.split(places, ends[:-1])
 
     def sorted_column(name: str) -> NDArray[Any]:
-        whole: NDArray[Any] = np.concatenate([chunk[name] for chunk in chunks])
-        return whole.take(order)
+        """Each group fills up in order, so writing the rows to their places misses the cache less than fetching them."""
+        column = np.empty(len(places), chunks[0][name].dtype)
+        for chunk, chunk_places in zip(chunks, places_by_chunk):
+            column[chunk_places] = chunk[name]
+        return column
 
+    checkpoint()
     names = [name for name in chunks[0] if name != GROUP]
     with ThreadPoolExecutor(threads) as pool:
         return dict(zip(names, pool.map(sorted_column, names)))

@@ -68,6 +68,8 @@ class Training:
     @cached_property
     def dropped(self) -> Ints:
         """How many of each group's rows were left out."""
+        if self.frame.read == self.frame.rows:
+            return np.zeros_like(self.counts)
         if not self.frame.spec.groups:
             return self.frame.read - self.counts
         groups = self._coded.recodings.groups[self.frame.group_codes_read()]
