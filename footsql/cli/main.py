@@ -1,5 +1,6 @@
 """The `footsql` command group."""
 
+import atexit
 import gc
 import io
 import logging
@@ -85,7 +86,7 @@ def cli(db: str, plugins: tuple[str, ...]) -> None:
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # by default, importing pandas alone sets off 150 collections that free little
+    _start_and_end_quickly()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot spell every player's name
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s", handlers=[_Log()])
@@ -93,6 +94,12 @@ def main() -> None:
     # Left to read the arguments, click on Windows would expand each *, ? and %NAME%, even in SQL.
     arguments = [_with_home(argument) for argument in sys.argv[1:]]
     cli(arguments, prog_name="footsql")
+
+
+def _start_and_end_quickly() -> None:
+    gc.set_threshold(50_000)  # by default, importing pandas alone sets off 150 collections that free little
+    atexit.register(gc.freeze)  # nor is there any use in the collections at exit
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")  # or each BLAS that is loaded spins a core for a while
 
 
 def _with_home(argument: str) -> str:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from footsql.formula.variables import Binder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Takes = Literal["matrix", "rows", "blocks"]
+Takes = Literal["matrix", "rows", "arrays", "blocks"]
 FormulaWriter = Callable[["Binder"], "Formula"]
 ColumnAdder = Callable[["Engine", "Source", Mapping[str, Any]], "Source"]
 
@@ -76,10 +76,12 @@ def model_type(
     By `takes`, the function is called
     - 'matrix': once a group, with the formula's columns as a DataFrame `x` and the response as a Series `y`;
     - 'rows': once a group, with the query's rows as a DataFrame, and there is no formula;
+    - 'arrays': once a group, with a `Group` of NumPy arrays, which spares the import of pandas;
     - 'blocks': once, with a `Training` that streams every group and holds the solver's options. It yields
       each group's number with its Fit, or with the reason why it has none.
 
-    The first two return a `Fit`. With `text_response`, a response of text arrives as a categorical Series.
+    The first three return a `Fit`, which is checked and put in order only for the first two.
+    With `text_response`, a response of text arrives as a categorical Series.
     `abilities` says which functions its models get, and by default is whatever its Fit shows.
     With `formula`, the type takes none from the user: that function writes one for the query's columns.
     A type that takes 'rows' and draws on other tables gives `add_columns`, which joins them to the query, unless they

@@ -69,7 +69,7 @@ def sort_by_group(frame: ModelFrame, group_of_row: Ints, group_count: int, threa
     places_by_chunk = np.split(places, ends[:-1])
 
     def sorted_column(name: str) -> NDArray[Any]:
-        """Each group fills up in order, so writing the rows to their places misses the cache less than fetching them."""
+        """Each group fills up in order, so placing the rows misses the cache less than fetching them would."""
         column = np.empty(len(places), chunks[0][name].dtype)
         for chunk, chunk_places in zip(chunks, places_by_chunk):
             column[chunk_places] = chunk[name]

@@ -11,6 +11,7 @@ from footsql.models.design.model_frame import read_frame
 from footsql.models.design.spec import bind_spec
 from footsql.models.fitting import footprint
 from footsql.models.fitting.collecting import collect
+from footsql.models.fitting.each_group import fit_each_group
 from footsql.models.fitting.estimates import Fitted
 from footsql.models.fitting.holding import held
 from footsql.models.fitting.recipe import Recipe, checked_options
@@ -59,8 +60,6 @@ def _solve(kind: ModelType, training: Training, source: Source, claim: Claim) ->
     if kind.takes == "blocks":
         outcomes = kind.function(training, **options)
     else:
-        from footsql.models.fitting.dataframe_types import fit_each_group  # it needs pandas, which is slow to import
-
         outcomes = fit_each_group(kind, training, source, options, claim)
     return dict(outcomes) | training.failures
 

@@ -21,9 +21,8 @@ from footsql.models.registry import table_function
 from footsql.models.store.model import Model
 from footsql.models.store.result_rows import rows_query
 from footsql.stats.arrays import Floats, Ints
+from footsql.stats.normality import SHAPIRO_ROWS, shapiro_wilk
 from footsql.stats.stopping import checkpoint
-
-_SHAPIRO_ROWS = range(3, 5001)  # R's limits
 
 
 class _Test(NamedTuple):
@@ -82,10 +81,8 @@ def _tests(model: Model, values: Floats, lags: int) -> Iterator[_Test]:
     count = len(values)
     centred = values - values.mean()
     if not scale_of(model).is_discrete:  # of counts and chances, normal residuals are not expected
-        if count in _SHAPIRO_ROWS:
-            from scipy.stats import shapiro  # slow to import
-
-            yield _Test("shapiro_wilk", *shapiro(values))
+        if count in SHAPIRO_ROWS:
+            yield _Test("shapiro_wilk", *shapiro_wilk(values))
         standard = centred / centred.std()
         skewness, excess_kurtosis = np.mean(standard**3), np.mean(standard**4) - 3
         jarque_bera = count * (skewness**2 + excess_kurtosis**2 / 4) / 6

@@ -1,20 +1,17 @@
 """What the types outside the solver share: a full-rank, well-scaled matrix, and the way back from it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from footsql.errors import ModelError, counted
+from footsql.models.fitting.group import Group
 from footsql.models.types.inference import aliased_note
 from footsql.stats.arrays import Floats
 from footsql.stats.blocks import Data
 from footsql.stats.families import Family
 from footsql.stats.matrix import multiply
 from footsql.stats.solver import solve
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # From either of these, one decomposition of the columns may take a second.
 _LONG_CELLS = 5e6  # rows times columns
@@ -33,7 +30,7 @@ class Orthonormal:
         """The formula's coefficients, from those of `columns`. A collinear term's is NaN."""
         is_kept = self.back.any(axis=1)
         estimates = np.where(is_kept, self.back @ beta, np.nan)
-        return dict(zip(self.names, estimates))
+        return dict(zip(self.names, estimates.tolist()))
 
     @property
     def is_large(self) -> bool:
@@ -48,16 +45,16 @@ class Orthonormal:
         return aliased_note(collinear)
 
 
-def orthonormal(x: "pd.DataFrame") -> Orthonormal:
+def orthonormal(group: Group) -> Orthonormal:
     """Their methods need full rank, and are sensitive to scale.
 
     Least squares on any response finds the collinear terms, and a root R of the inverse of X'X for the others.
     Then (X R)'(X R) is the identity, so each column of X R sqrt(rows) has a mean square of one.
     """
-    rows, terms = x.shape
-    has_intercept = x.columns[0] == "(Intercept)"
+    rows, terms = group.x.shape
+    has_intercept = group.names[0] == "(Intercept)"
     # The solver's arrays have a leading axis of groups, and here there is one group.
-    data = Data.from_arrays(x.to_numpy()[None], np.zeros((1, rows)), intercept=has_intercept)
+    data = Data.from_arrays(group.x[None], np.zeros((1, rows)), intercept=has_intercept)
     solution = solve(data, Family())
     is_kept = solution.kept[0]
     if is_kept.sum() >= rows:
@@ -69,4 +66,4 @@ def orthonormal(x: "pd.DataFrame") -> Orthonormal:
     scaled_x = solution.coordinates.matrix(block).dense.mT
     columns = multiply(scaled_x, root)[0]
     back = solution.restore(root)[0]
-    return Orthonormal(columns, back, list(x.columns))
+    return Orthonormal(columns, back, group.names)

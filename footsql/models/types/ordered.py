@@ -3,13 +3,13 @@
 It is the proportional odds model of McCullagh (1980): logit(P(outcome <= level k)) = cut point k - x'slopes.
 """
 
-from itertools import pairwise
-from typing import TYPE_CHECKING
+from itertools import compress, pairwise
 
 import numpy as np
 
 from footsql.errors import ModelError
 from footsql.models.design.sql_arithmetic import total
+from footsql.models.fitting.group import Group
 from footsql.models.fitting.result import Fit
 from footsql.models.fitting.states import OrderedState
 from footsql.models.registry import model_type
@@ -22,9 +22,6 @@ from footsql.stats.memory import Claim
 from footsql.stats.scores import ordered_scores
 from footsql.stats.stopping import call_stoppably, checkpoint
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 MAX_LEVELS = 30
 _LONG_CELLS = 5e6  # rows times outcomes, from which one step may take a second
 _BYTES_AN_OUTCOME = 80  # for each row
@@ -33,23 +30,23 @@ _SMALL_STEP = 1e-8
 _LEAST_INFORMATION = 1e-12  # a row, in any direction; with less, the likelihood is flat and has no maximum
 
 
-@model_type(text_response=True, abilities={"sql", "levels", "likelihood"})
-def ordered_logistic(x: "pd.DataFrame", y: "pd.Series", *, levels: list[str] | None = None) -> Fit:
+@model_type(takes="arrays", text_response=True, abilities={"sql", "levels", "likelihood"})
+def ordered_logistic(group: Group, *, levels: list[str] | None = None) -> Fit:
     """The chance of each of several ordered outcomes, by proportional odds: R's `MASS::polr`."""
-    if x.columns[0] != "(Intercept)" or x.shape[1] < 2:
+    if group.names[0] != "(Intercept)" or len(group.names) < 2:
         raise ModelError(
             "ordered_logistic() needs a term, and its cut points stand for the intercept: leave out `- 1`."
         )
-    labels, outcomes = _outcomes(y, levels)
+    labels, outcomes = _outcomes(group, levels)
     cut_count = len(labels) - 1
-    basis = orthonormal(x)
-    cells = len(y) * len(labels)
+    basis = orthonormal(group)
+    cells = group.rows * len(labels)
     with Claim(_BYTES_AN_OUTCOME * cells, "Each row has a chance of each outcome: use fewer of either"):
         is_long = basis.is_large or cells > _LONG_CELLS
         params, root, metrics = call_stoppably(_maximise, basis.columns[:, 1:], outcomes, is_long=is_long)
     basis_slopes = params[:-cut_count]
     if root is None:
-        raise _separation_error(x, basis, basis_slopes)
+        raise _separation_error(group, basis, basis_slopes)
 
     slopes = basis.coefficients(np.append(0, basis_slopes))
     del slopes["(Intercept)"]
@@ -60,37 +57,39 @@ def ordered_logistic(x: "pd.DataFrame", y: "pd.Series", *, levels: list[str] | N
         slopes | dict(zip(cut_names, cuts)),
         metrics,
         covariance_root=back @ root,
-        sql=_chances_sql(slopes, x.attrs["sql"], cuts, labels),
-        equation=_equation(str(y.name), slopes),
+        sql=_chances_sql(slopes, group.sql, cuts, labels),
+        equation=_equation(group.response.label, slopes),
         notes=basis.notes,
         state=OrderedState(labels).to_json(),
     )
 
 
-def _outcomes(y: "pd.Series", levels: list[str] | None) -> tuple[list[str], Ints]:
+def _outcomes(group: Group, levels: list[str] | None) -> tuple[list[str], Ints]:
     """The levels from lowest to highest, and each row's place among them."""
-    if y.dtype != "category":  # numbers have an order of their own
-        y = y.astype("category").cat.as_ordered()
-        y = y.cat.rename_categories(lambda number: repr(number).removesuffix(".0"))
-    categories = [str(label) for label in y.cat.categories]
-    if levels is None and not y.cat.ordered:
-        example = literal(categories[:5])
-        raise ModelError(f"Text has no order. Give it from lowest to highest, as in levels := {example}.")
-    labels = levels or categories
-    present = sorted(map(str, y.unique()))
+    response = group.response
+    if response.is_factor:
+        found, codes = group.text_response()
+    else:  # numbers have an order of their own
+        numbers, codes = np.unique(group.y + 0.0, return_inverse=True)  # adding zero turns -0.0 into 0.0
+        found = [repr(number).removesuffix(".0") for number in numbers.tolist()]
+    if levels is None and response.is_factor and response.type_id != "enum":
+        raise ModelError(f"Text has no order. Give it from lowest to highest, as in levels := {literal(found[:5])}.")
+    labels = levels or found
+    present = sorted(found[code] for code in np.unique(codes))
     if sorted(labels) != present:
         raise ModelError(f"The levels are {listed(labels)}, but the rows have {listed(present)}. They must agree.")
     if not 2 <= len(labels) <= MAX_LEVELS:
-        raise ModelError(f"ordered_logistic() takes 2 to {MAX_LEVELS} outcomes, and '{y.name}' has {len(labels):,}.")
-    return labels, y.cat.set_categories(labels).cat.codes.to_numpy(int)
+        has = f"'{response.label}' has {len(labels):,}"
+        raise ModelError(f"ordered_logistic() takes 2 to {MAX_LEVELS} outcomes, and {has}.")
+    places = np.array([labels.index(label) if label in labels else -1 for label in found])
+    return labels, places[codes]
 
 
-def _separation_error(x: "pd.DataFrame", basis: Orthonormal, basis_slopes: Floats) -> ModelError:
+def _separation_error(group: Group, basis: Orthonormal, basis_slopes: Floats) -> ModelError:
     """Blame the terms that had run furthest when the search stopped, by the effect of one standard deviation."""
-    terms = x.columns[1:]
     slopes = basis.back[1:, 1:] @ basis_slopes
-    effects = np.abs(slopes) * x.std().to_numpy()[1:]
-    runaways = terms[effects > effects.max() / 3]
+    effects = np.abs(slopes) * group.x.std(axis=0)[1:]
+    runaways = compress(group.names[1:], effects > effects.max() / 3)
     return ModelError(
         f"Separation: no finite estimate exists for {listed(list(runaways))}, as "
         "some rows are predicted perfectly. Merge rare levels, or drop the term."

@@ -1,117 +1,46 @@
 """Straight-line fits that resist outliers."""
 
-import warnings
-from functools import partial
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from footsql.errors import ModelError
+from footsql.models.fitting.group import Group
 from footsql.models.fitting.result import Fit
 from footsql.models.registry import model_type
 from footsql.models.types.matrices import Orthonormal, orthonormal
 from footsql.stats.arrays import Floats
 from footsql.stats.covariance import LONG_DECOMPOSITION
-from footsql.stats.memory import Claim
+from footsql.stats.quantile import fit_quantile, kernel_covariance, pinball_loss
 from footsql.stats.stopping import call_stoppably, checkpoint
 
-if TYPE_CHECKING:
-    import pandas as pd
-    from scipy.optimize import OptimizeResult
-
 _MAX_STEPS = 1000
-_LONG_PROGRAMME = 200_000  # entries, from which a linear programme may take a second
-_BYTES_AN_ENTRY = 250  # in its solver
-_FREE_ROWS_A_TERM = 50  # in the first linear programme
 _HUBER_BEND = 1.345
 _NORMAL_MAD = 0.6745  # the median absolute value of a standard normal, as R's `rlm` rounds it
 
 
-class _StepLimit(int):
-    """statsmodels' quantile loop takes no callback, but it compares its count with this at each step."""
-
-    def __gt__(self, steps: int) -> bool:
-        checkpoint()
-        return int(self) > steps
-
-
-@model_type(abilities={"sql", "equation", "intervals", "residuals"})
-def quantile_regression(x: "pd.DataFrame", y: "pd.Series", *, quantile: float = 0.5) -> Fit:
+@model_type(takes="arrays", abilities={"sql", "equation", "intervals", "residuals"})
+def quantile_regression(group: Group, *, quantile: float = 0.5) -> Fit:
     """A quantile of the response, by default its median: R's `quantreg::rq`."""
     if not 0 < quantile < 1:
         raise ModelError("quantile must lie between 0 and 1, such as 0.9.")
-    basis = orthonormal(x)
-    response = y.to_numpy()
-    unit = (response.std() or 1) / 1000  # statsmodels' tolerances are absolute
-    scaled = response / unit
-    rough, covariance = call_stoppably(_rough_quantile, basis.columns, scaled, quantile, is_long=basis.is_large)
-    beta = _exact_quantile(basis.columns, scaled, quantile, rough) * unit
-    residuals = response - basis.columns @ beta
-    loss = np.mean(residuals * _pinball_slopes(residuals, quantile))
-    return _as_fit(basis, beta, covariance * unit**2, residuals, {"pinball_loss": loss})
+    basis = orthonormal(group)
+    found = fit_quantile(basis.columns, group.y, quantile)
+    if found is None:
+        raise ModelError("The quantile regression was not solved. Use a quantile nearer to 0.5, or fewer terms.")
+    residuals = group.y - basis.columns @ found.beta
+    residuals[np.abs(residuals) <= 1e-12 * np.abs(found.beta).sum()] = 0  # the fit passes through these rows
+    covariance = kernel_covariance(basis.columns, group.y, residuals, quantile)
+    fit = _as_fit(basis, found.beta, covariance, residuals, {"pinball_loss": pinball_loss(residuals, quantile)})
+    if not found.is_unique:
+        fit.notes = [*fit.notes, "A range of estimates fit equally well, and these lie within it."]
+    return fit
 
 
-def _pinball_slopes(residuals: Floats, quantile: float) -> Floats:
-    """A row's pinball loss is its residual times this."""
-    return np.where(residuals < 0, quantile - 1, quantile)
-
-
-def _rough_quantile(x: Floats, y: Floats, quantile: float) -> tuple[Floats, Floats]:
-    """Estimates that are nearly right, by reweighted least squares, and their covariance."""
-    from statsmodels.regression.quantile_regression import QuantReg
-
-    with warnings.catch_warnings(action="ignore"):  # its iterations may stop short, and `_exact_quantile` finishes them
-        result = QuantReg(y, x).fit(quantile, max_iter=_StepLimit(_MAX_STEPS))
-    return result.params, result.cov_params()
-
-
-def _exact_quantile(x: Floats, y: Floats, quantile: float, start: Floats) -> Floats:
-    """The coefficients that minimise the pinball loss. `x` is (rows, terms).
-
-    They are the multipliers of the dual linear programme (Koenker, Quantile Regression, 2005, chapter 6):
-
-        maximise y'd, where X'd = 0 and quantile - 1 <= d <= quantile
-
-    A row's d is at one bound if it lies above the fit, and at the other if below. So only the rows near the rough fit
-    are left free. If a fixed one turns out to cross the fit, more are freed.
-    """
-    rows, terms = x.shape
-    rough_residuals = y - x @ start
-    distance = np.abs(rough_residuals)
-    slopes = _pinball_slopes(rough_residuals, quantile)
-    free_share = _FREE_ROWS_A_TERM * terms / rows
-    while True:
-        is_free = distance <= np.quantile(distance, min(1, free_share))
-        fixed_part = np.where(is_free, 0, slopes) @ x
-        answer = _solve_dual(x[is_free], y[is_free], fixed_part, quantile)
-        if answer.success:
-            beta: Floats = -answer.eqlin.marginals
-            keeps_its_side = rough_residuals * (y - x @ beta) >= 0
-            if np.all(is_free | keeps_its_side):
-                return beta
-        if is_free.all():
-            raise ModelError(f"The quantile regression was not solved: {answer.message}")
-        free_share = 4 * is_free.mean()
-
-
-def _solve_dual(x: Floats, y: Floats, fixed_part: Floats, quantile: float) -> "OptimizeResult":
-    """The linear programme of the free rows. `fixed_part` is X'd over the others."""
-    from scipy.optimize import linprog
-
-    rows, terms = x.shape
-    entries = rows * (terms + 3)  # a row's cost and bounds count too
-    programme = partial(linprog, -y, A_eq=x.T, b_eq=-fixed_part, bounds=(quantile - 1, quantile))
-    with Claim(_BYTES_AN_ENTRY * entries, "The exact solution is a large linear programme: use fewer rows or terms"):
-        return call_stoppably(programme, is_long=entries > _LONG_PROGRAMME)
-
-
-@model_type(abilities={"sql", "equation", "intervals", "residuals", "mean"})
-def robust_regression(x: "pd.DataFrame", y: "pd.Series") -> Fit:
+@model_type(takes="arrays", abilities={"sql", "equation", "intervals", "residuals", "mean"})
+def robust_regression(group: Group) -> Fit:
     """Least squares in which far rows count for less, by Huber's weights: R's `MASS::rlm`."""
-    basis = orthonormal(x)
-    response = y.to_numpy()
-    beta, covariance, scale = call_stoppably(_huber, basis.columns, response, is_long=basis.is_large)
-    residuals = response - basis.columns @ beta
+    basis = orthonormal(group)
+    beta, covariance, scale = call_stoppably(_huber, basis.columns, group.y, is_long=basis.is_large)
+    residuals = group.y - basis.columns @ beta
     return _as_fit(basis, beta, covariance, residuals, {"scale": scale})
 
 
@@ -149,7 +78,7 @@ def _huber_covariance(x: Floats, residuals: Floats, scale: float) -> Floats:
 
 
 def _covariance_root(back: Floats, covariance: Floats) -> Floats | None:
-    """A root of the covariance of the formula's coefficients, unless the library's is not positive definite."""
+    """A root of the covariance of the formula's coefficients, unless it is not positive definite."""
     if not np.isfinite(covariance).all() or np.linalg.eigvalsh(covariance).min() <= 0:
         return None
     return back @ np.linalg.cholesky(covariance)
@@ -162,7 +91,7 @@ def _as_fit(basis: Orthonormal, beta: Floats, covariance: Floats, residuals: Flo
     root = call_stoppably(_covariance_root, basis.back, covariance, is_long=len(beta) > LONG_DECOMPOSITION)
     notes = basis.notes
     if root is None:
-        notes = [*notes, "Too many residuals are equal to estimate standard errors."]
+        notes = [*notes, "There are no standard errors: the rows are too few, or too many residuals are equal."]
     return Fit(
         basis.coefficients(beta),
         {"df_residual": df, "rmse": rmse, **metrics},

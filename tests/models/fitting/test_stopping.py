@@ -5,7 +5,7 @@ import signal
 import numpy as np
 import pytest
 
-from footsql.models.types import boosted, matrices, resistant
+from footsql.models.types import boosted, matrices
 from footsql.stats import covariance, matrix
 from tests.support import start_python
 
@@ -87,5 +87,4 @@ def test_the_ways_for_large_inputs_change_no_estimate(db, monkeypatch, call):
     monkeypatch.setattr(covariance, "_SPARSE_AT_ONCE", 500)
     monkeypatch.setattr(matrices, "_LONG_CELLS", 0)
     monkeypatch.setattr(boosted, "_LONG_CELLS", 0)
-    monkeypatch.setattr(resistant, "_LONG_PROGRAMME", 0)
     assert numbers() == pytest.approx(expected, rel=1e-6, nan_ok=True)

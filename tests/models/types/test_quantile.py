@@ -1,0 +1,63 @@
+"""Quantile regression against a linear programme, on responses that strain an interior point method."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from scipy.optimize import linprog
+
+RESPONSES = {
+    "normal": lambda rng, x: x + rng.normal(size=len(x)),
+    "heavy tails": lambda rng, x: x + rng.standard_cauchy(len(x)),
+    "goals": lambda rng, x: rng.poisson(np.exp(x / 3)),
+    "mostly none": lambda rng, x: rng.poisson(0.1, len(x)),
+}
+
+
+def fit(db, rows, formula, quantile):
+    db.register("t", pd.DataFrame(rows))
+    call = f"quantile_regression('{formula}', t, quantile := {quantile})"
+    return db.sql(f"SELECT estimate, std_error FROM {call}")
+
+
+@pytest.mark.parametrize("response", RESPONSES)
+@pytest.mark.parametrize("quantile", [0.02, 0.5, 0.9])
+def test_no_line_has_a_smaller_loss(db, response, quantile):
+    rng = np.random.default_rng(4)
+    for count in (12, 380):
+        x = rng.normal(size=count)
+        home = np.arange(count) % 2
+        y = RESPONSES[response](rng, x).astype(float)
+        matrix = np.column_stack([np.ones(count), x, home])
+        least = -linprog(-y, A_eq=matrix.T, b_eq=np.zeros(3), bounds=(quantile - 1, quantile)).fun
+
+        beta = fit(db, {"y": y, "x": x, "home": home}, "y ~ x + home", quantile).df().estimate
+        residuals = y - matrix @ beta
+        assert residuals @ (quantile - (residuals < 0)) == pytest.approx(least, abs=1e-9)
+
+
+@pytest.mark.parametrize("wild", [1e5, 1e14])
+def test_how_far_out_a_wild_value_lies_changes_nothing(db, wild):
+    rng = np.random.default_rng(5)
+    x = rng.normal(size=301)
+    y = x + rng.normal(size=301)
+    y[0] = 100
+    expected = fit(db, {"y": y, "x": x}, "y ~ x", 0.5).df()
+    y[0] = wild
+    assert fit(db, {"y": y, "x": x}, "y ~ x", 0.5).df().to_numpy() == pytest.approx(expected.to_numpy(), rel=1e-8)
+
+
+def test_errors_are_those_of_statsmodels(db):
+    rng = np.random.default_rng(6)
+    x = rng.normal(size=5000)
+    y = x + rng.normal(size=5000)
+    expected = sm.QuantReg(y, sm.add_constant(x)).fit(0.8).bse
+    # It puts the two rows on the fit to one side or the other.
+    assert list(fit(db, {"y": y, "x": x}, "y ~ x", 0.8).df().std_error) == pytest.approx(expected, rel=0.005)
+
+
+def test_a_median_that_is_not_unique_says_so(db):
+    result = fit(db, {"y": [0.0, 1, 3, 4]}, "y ~ 1", 0.5)
+    assert result.fetchone()[0] == pytest.approx(2)
+    assert "A range of estimates fit equally well" in result.notes[-1]
+    assert not fit(db, {"y": np.arange(21.0)}, "y ~ 1", 0.5).notes
