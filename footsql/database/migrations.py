@@ -72,10 +72,12 @@ def migrate(engine: Engine, path: str, read_only: bool) -> list[str]:
     for number, file in pending.items():
         with engine.transaction():
             migration = file.read_text(encoding="utf-8")
-            if version > 0:
-                make_room(engine, migration)
-            with keeping_users_views(engine, migration):
+            if version == 0:  # a new file has nothing of the user's
                 engine.execute(_LEDGER + migration)
+            else:
+                make_room(engine, migration)
+                with keeping_users_views(engine, migration):
+                    engine.execute(migration)
             engine.execute("INSERT INTO footsql_meta.migrations VALUES (?, ?, now())", [number, file.stem])
             if number in _NEW_FEATURES:
                 describe_features(engine, _NEW_FEATURES[number])

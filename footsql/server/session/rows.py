@@ -87,7 +87,7 @@ class Rows:
         result = self._converted()
         pending: deque[Future[pa.BinaryArray]] = deque()
         for batch in _slices(result.batches(_BATCH_ROWS)):
-            if pending or batch.nbytes > _SMALL_BYTES:
+            if pending or batch.get_total_buffer_size() > _SMALL_BYTES:
                 pending.append(_encoders.submit(self._frame, batch))
                 if len(pending) > _AHEAD:
                     yield pending.popleft().result()

@@ -44,6 +44,8 @@ _NUMBERS = {"bool": "u1", "int2": ">i2", "int4": ">i4", "int8": ">i8", "oid": ">
 _FIXED = _NUMBERS | {"time": ">i8", "timestamp": ">i8", "timestamptz": ">i8"}
 _SAMPLE = 1024  # the values that are looked at to tell whether a column repeats
 _ARROW_INTERVAL = np.dtype([("months", "i4"), ("days", "i4"), ("nanoseconds", "i8")])
+_TRUE, _FALSE = pa.scalar("t"), pa.scalar("f")
+_AS_STRING = pc.CastOptions.safe(pa.string())  # made once, as that takes longer than casting a few values
 _NULL_LENGTH = (-1).to_bytes(4, signed=True)
 _NEEDS_QUOTES = re.compile(rb'[\s{},"\\]|^$|^null$', re.IGNORECASE)
 
@@ -116,9 +118,9 @@ def _arrays(values: pa.ListArray, element: PgType, binary: bool, charset: Charse
 
 def _text(values: pa.Array) -> pa.Array:
     if pa.types.is_boolean(values.type):
-        return pc.if_else(values, "t", "f")
+        return pc.if_else(values, _TRUE, _FALSE)
     if not pa.types.is_floating(values.type):
-        return values if values.type == pa.string() else values.cast(pa.string())
+        return values if values.type == pa.string() else _cast_to_string(values)
     text = _strings(values)
     if b"n" in text.buffers()[2].to_pybytes():  # inf or nan
         text = pc.replace_substring(text, "inf", "Infinity")
@@ -133,8 +135,12 @@ def _strings(values: pa.Array) -> pa.Array:
         if len(bits[:_SAMPLE].unique()) < _SAMPLE // 2:
             coded = bits.dictionary_encode()
             distinct = coded.dictionary.view(values.type)
-            return distinct.cast(pa.string()).take(coded.indices)
-    return values.cast(pa.string())
+            return _cast_to_string(distinct).take(coded.indices)
+    return _cast_to_string(values)
+
+
+def _cast_to_string(values: pa.Array) -> pa.Array:
+    return pc.call_function("cast", [values], _AS_STRING)
 
 
 def _dates(values: pa.Array, binary: bool) -> pa.BinaryArray:

@@ -103,6 +103,7 @@ _LETTER_COLUMNS = {
     *("contype", "confupdtype", "confdeltype", "confmatchtype", "attidentity", "attgenerated", "attstorage", "prokind"),
 }
 _MAX_COLUMNS = 32_767
+_DECIMAL = re.compile(r"DECIMAL\((\d+),(\d+)\)")
 _LIST = re.compile(r"\[\d*\]$")
 
 
@@ -114,7 +115,7 @@ class Column(NamedTuple):
     @property
     def modifier(self) -> int:
         """A decimal's precision and scale, packed as PostgreSQL does."""
-        digits = re.fullmatch(r"DECIMAL\((\d+),(\d+)\)", self.source)
+        digits = _DECIMAL.fullmatch(self.source)
         if not digits:
             return -1
         precision, scale = map(int, digits.groups())
