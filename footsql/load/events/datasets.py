@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from footsql.errors import LoadError
-from footsql.load.events.feed import EVENTS, Feed, Match, lines_of
+from footsql.load.events.feed import EVENTS, UNNAMED, Feed, Match, lines_of
 from footsql.load.events.minutes import LineUp, Substitution, minute_of
 from footsql.load.providers import PROVIDERS
 from footsql.load.reading.result import digest_of
@@ -46,7 +46,8 @@ def read_dataset(dataset: Any) -> Feed:
     # Opta's units put the boxes in known places. kloppy's own turning needs a team on every event.
     events = [event for event in dataset.transform(to_coordinate_system="opta").events if event.team]
     rows = [_row(event) for event in events]
-    match_id = metadata.game_id or digest_of(repr([(row["id"], row["team_id"]) for row in rows[:20]]).encode())[:12]
+    opening = repr([(row["id"], row["team_id"], row["second"]) for row in rows[:20]])
+    match_id = metadata.game_id or f"{UNNAMED}dataset {digest_of(opening.encode())[:12]}"
     table = pa.Table.from_pylist([row | {"match": str(match_id)} for row in rows], EVENTS)
 
     teams = {str(team.team_id): team for team in metadata.teams}

@@ -41,6 +41,7 @@ EVENTS = pa.schema(
     }
 )
 
+UNNAMED = "unnamed "  # starts a match id that we made up
 _LINES = {"GK": "Goalkeeper", "DF": "Back|Defender", "MF": "Midfield", "FW": "Forward|Wing|Striker|Attacker"}
 
 

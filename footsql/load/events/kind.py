@@ -1,6 +1,7 @@
 """Stores feeds. A match's events are those of the last file that holds it, and its shots are merged as any others."""
 
 from collections.abc import Iterable
+from itertools import groupby
 from typing import cast
 
 import numpy as np
@@ -10,6 +11,7 @@ from footsql.engine import Engine
 from footsql.errors import counted
 from footsql.load import history
 from footsql.load.events.shaping import MAX_EVENTS, FeedReading
+from footsql.load.events.unnamed import made_up_by, under_known_ids
 from footsql.load.kind import Job
 from footsql.load.ledger.ids import hashed
 from footsql.load.ledger.tables import MATCHES
@@ -30,8 +32,9 @@ class EventKind(ShotKind):
 
     def store(self, engine: Engine, job: Job, readings: Iterable[Reading], so_far: Outcome) -> list[Load]:
         loads: list[Load] = []
-        for group in disjoint_groups(readings, most_rows=None):
-            loads += self._store_group(engine, job, cast(list[FeedReading], group))
+        for _, alike in groupby(cast(Iterable[FeedReading], readings), made_up_by):
+            for group in disjoint_groups(alike, most_rows=None):
+                loads += self._store_group(engine, job, under_known_ids(engine, cast(list[FeedReading], group)))
         return loads
 
     def take_back(self, engine: Engine, table: str, load_id: int) -> int:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from footsql.errors import LoadError
-from footsql.load.events.feed import Feed, Match, lines_of
+from footsql.load.events.feed import UNNAMED, Feed, Match, lines_of
 from footsql.load.events.finding import Companions, Content, JsonFile
 from footsql.load.events.minutes import LineUp, Substitution, minute_of
 from footsql.load.events.parsing import Layout, Parsed, names_in, seconds, translated
@@ -85,15 +85,17 @@ _COLUMNS = f"""
 """
 STATSBOMB = Layout(_FIELDS, _PARTS, _COLUMNS)
 # Elsewhere a Premier League or a Serie A is not the one that the name alone stands for.
+# The events do not name their match, so the file's name must. A year or a date there is no id.
+_MATCH_ID = re.compile(r"(?<!\d)(?!(19|20)\d\d(\d{4})?(?!\d))\d{4,}")
 _NAME_IS_ENOUGH = {"England", "Spain", "Italy", "Germany", "France", "International", "Europe"}
 
 
 def read_statsbomb(file: JsonFile, parsed: Parsed, companions: Companions) -> Feed:
-    number = re.search(r"\d{4,}", file.own_name)
+    number = _MATCH_ID.search(file.own_name)
     events = parsed.events
     if not len(events):
         raise LoadError("It holds no events.")
-    match_id = number[0] if number else events["id"][0].as_py()  # the events do not name their match
+    match_id = number[0] if number else f"{UNNAMED}file {events['id'][0].as_py()}"
     events = events.append_column("match", pa.repeat(match_id, len(events)))
 
     feed = Feed("statsbomb", PROVIDERS["statsbomb"], events, teams=names_in(events, "team"))

@@ -172,3 +172,23 @@ def test_spadl_gives_the_shots_that_load_shots_does(shared, db):
         expected = other.sql(query).df()
     db.load_events(shared / "data/shots/spadl-world-cup.csv")
     pd.testing.assert_frame_equal(db.sql(query).df(), expected)
+
+
+@pytest.mark.parametrize("together", [False, True])
+@pytest.mark.parametrize("order", [("15986.json", "kloppy"), ("kloppy", "15986.json"), ("final.json", "kloppy")])
+def test_a_match_without_an_id_is_not_counted_again(db, tmp_path, order, together):
+    file = SAMPLES / STATSBOMB[1].format("event")
+    sources = [by_kloppy(STATSBOMB[1]) if name == "kloppy" else shutil.copy(file, tmp_path / name) for name in order]
+    shots = sum(event["type"]["name"] == "Shot" for event in json.loads(file.read_bytes()))
+    counts = "SELECT count(DISTINCT match_id), count(*), (SELECT count(*) FROM events WHERE event_type = 'shot')"
+    loads = db.load_events(sources) if together else [db.load_events(source)[0] for source in sources]
+    assert db.sql(f"{counts} FROM shot_features").fetchone() == (1, shots, shots)
+    db.unload(loads[1].load_id)
+    assert db.sql(f"{counts} FROM shot_features").fetchone() == (1, shots, shots)
+
+
+@pytest.mark.parametrize("name", ["world-cup-2022-{}.json", "20221218 {}.json"])
+def test_a_year_or_a_date_in_the_name_is_no_match_id(db, tmp_path, name):
+    for sample, label in zip(STATSBOMB[1:], ["semi", "final"]):
+        db.load_events(shutil.copy(SAMPLES / sample.format("event"), tmp_path / name.format(label)))
+    assert db.sql("SELECT count(DISTINCT match_id) FROM events").fetchone() == (2,)
