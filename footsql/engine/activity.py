@@ -23,6 +23,7 @@ class Activity:
         self.notes: list[str] = []
         self.on_progress: Callable[[str], None] = lambda message: None
         self._registered: list[str] = []
+        self._held: list[duckdb.DuckDBPyRelation] = []
         self._claims: list[Claim] = []
         self._interrupted = threading.Event()
 
@@ -53,16 +54,23 @@ class Activity:
         self._registered.append(name)
         return name
 
+    def hold(self, relation: duckdb.DuckDBPyRelation) -> str:
+        """They are not registered, as that makes a view, and DuckDB would spell them out to whoever lists the views."""
+        rows = relation.materialize()
+        self._held.append(rows)  # the query works for as long as this lives
+        return rows.sql_query()
+
     def keep(self, claim: Claim) -> None:
         self._claims.append(claim)
 
     def reset(self) -> None:
         self.notes = []  # a new list, as the last result still holds the old one
-        self._claims = []
         self._interrupted.clear()
         self.release_rows()
 
     def release_rows(self) -> None:
+        self._held = []
+        self._claims = []
         with suppress(duckdb.Error):  # an aborted transaction cannot drop them yet
             while self._registered:
                 self._connection.driver.unregister(self._registered[-1])

@@ -126,12 +126,16 @@ class Engine:
         """Return a table name for a DataFrame or an Arrow table. It lasts until the next statement."""
         return self._activity.register(data)
 
+    def hold(self, source: Source) -> Source:
+        """Run a query, and return a source of its rows. It lasts until the next statement."""
+        return Source(self._activity.hold(self.query(f"FROM {source}")))
+
     def keep(self, claim: Claim) -> None:
         """Hold a claim on memory for as long as the statement's registered rows."""
         self._activity.keep(claim)
 
     def release_rows(self) -> None:
-        """Drop the registered rows early. While they last, DuckDB spells them all out to whoever lists the views."""
+        """Let go of the registered and held rows early, between the parts of a long statement."""
         self._activity.release_rows()
 
     def reset(self) -> None:

@@ -63,7 +63,6 @@ def _refresh(engine: Engine, model: Model) -> None:
 
 def _save(engine: Engine, name: str, query: str, fitted: Fitted, *, author: str | None, previous: Model | None) -> None:
     """The model's users are the views, macros and models that call it."""
-    engine.release_rows()
     with engine.transaction(), ExitStack() as checks:
         if previous and not _is_refit(previous, query, fitted):
             checks.enter_context(users_kept_working(engine, name))

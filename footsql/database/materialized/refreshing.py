@@ -102,7 +102,7 @@ def in_order(items: Sequence[Item]) -> list[Item]:
 
 def _check(engine: Engine, item: Item, finder: SourceFinder) -> tuple[str, str | None]:
     """Its status and the reason, from its rows."""
-    engine.release_rows()  # those of the last check
+    engine.release_rows()  # those of the last item
     if item.kind == MODEL:
         staleness = load_model(engine, item.name).staleness()
         return (staleness.status, staleness.reason) if staleness else (CURRENT, None)

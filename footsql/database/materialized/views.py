@@ -86,14 +86,13 @@ def _build(engine: Engine, name: str, query: str, author: str | None) -> None:
     sources = finder.of(query)
     _refuse_a_circle(engine, name, sources, finder)
     inputs = finder.fingerprint(sources, but=name)  # first, so that a change meanwhile makes it stale
-    tables = _tables_named(engine, name)  # before the rows are held, which makes the catalogue slow
+    tables = _tables_named(engine, name)
     with rights_of(engine, author):
         rows = held(engine, _lasting_source(engine, query, sources))
 
     item = Item(VIEW, name, status.now(), query, author, CURRENT, None, sources)
     with engine.transaction():
         _replace_rows(engine, name, rows, tables)
-        engine.release_rows()
         record = [name, query, author, item.refreshed_at, inputs, rows_fingerprint(engine, _path(name))]
         engine.execute(f"DELETE FROM {_RECORDS} WHERE name = ?", [name])
         engine.execute(f"INSERT INTO {_RECORDS} VALUES (?, ?, ?, ?, ?, ?)", record)

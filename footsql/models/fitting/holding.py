@@ -13,8 +13,7 @@ _TYPES_OF_VARYING_SIZE = ("varchar", "blob", "bit", "list", "array", "struct", "
 def held(engine: Engine, source: Source, copies: int = 1) -> Source:
     """The same rows, kept until the statement ends. `copies` is how many of them the caller will have in memory."""
     engine.keep(_claim_for_rows(engine, source, copies))
-    rows = engine.query(f"FROM {source}").materialize()
-    return Source(f"FROM {engine.register(rows)}")
+    return engine.hold(source)
 
 
 def _claim_for_rows(engine: Engine, source: Source, copies: int) -> Claim:
