@@ -1,17 +1,13 @@
-"""Every other function and command, through each door, on one season and on ten times a large club's data."""
+"""Every other function and command, through each door, on one season and on 150,000 matches with 446,000 shots."""
 
-import re
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
-import psycopg
 
 import footsql
-from benchmarks import wire
+from benchmarks.doors import Times, command, table, through_each_door
 from benchmarks.jobs import FORMULA, seasons_folder
 from benchmarks.race import timed
 
@@ -70,25 +66,12 @@ COMMANDS += ["models export standard --dialect postgres", "backup copy.duckdb", 
 
 
 def width(folder: Path) -> Iterator[str]:
-    small, large = _times(folder / "small", copies=0), _times(folder / "large", copies=10)
-    yield "| job | one season: Python / server / CLI | large: Python / server / CLI |\n| --- | --- | --- |"
-    for job in small:
-        yield f"| {job} | {_cell(small[job])} | {_cell(large[job])} |"
+    yield from table(_times(folder / "small", copies=0), _times(folder / "large", copies=10))
 
 
-def _cell(times: list[float]) -> str:
-    return " / ".join(f"{seconds:.2f}" for seconds in times)
-
-
-def _times(folder: Path, copies: int) -> dict[str, list[float]]:
-    """One run of each job, after a warm-up in Python. A command has the command line's time only."""
+def _times(folder: Path, copies: int) -> Times:
     folder.mkdir()
     path, seasons = folder / "footsql.duckdb", seasons_folder()
-
-    def command(*arguments: object) -> float:
-        line = [sys.executable, "-m", "footsql", "--db", path.name, *map(str, arguments)]
-        return timed(partial(subprocess.run, line, cwd=folder, check=True, capture_output=True))[0]
-
     shots = [seasons.parent / "shots/wyscout-england.csv"]
     leagues = [seasons / "premier-league/season-1718.csv"]
     if copies:
@@ -100,25 +83,12 @@ def _times(folder: Path, copies: int) -> dict[str, list[float]]:
             moved = {"event_id": rows["event_id"] + copy * 10**9, "match_id": rows["match_id"] + copy * 10**7}
             rows.assign(date=dates, **moved).drop(columns="season").to_csv(file, index=False)
     times = {
-        "`load seasons`": [command("load", "seasons", *leagues)],
-        "`load shots`": [command("load", "shots", *shots)],
+        "`load seasons`": [command(path, "load", "seasons", *leagues)],
+        "`load shots`": [command(path, "load", "shots", *shots)],
     }
     with footsql.connect(path) as db:
         db.sql("CREATE MODEL england USING team_ratings() AS FROM matches WHERE league = 'E0'")
-        for job, sql in STATEMENTS.items():
-            db.sql(sql)
-            times[job] = [timed(partial(db.sql, sql))[0]]
-    with wire.footsql_server(path) as address, psycopg.connect(address, autocommit=True) as client:
-        for job, sql in STATEMENTS.items():  # an account may not replace the owner's models
-            as_account = re.sub("(REPLACE MODEL|MATERIALIZED VIEW) ", r"\1 my_", sql)
-            seconds, _ = timed(partial(client.execute, as_account))
-            times[job].append(seconds)
-    for job, sql in STATEMENTS.items():
-        times[job].append(command("sql", sql))
-    for line in COMMANDS:
-        words = line.split()
-        name = " ".join(words[:2]) if words[0] in ("plot", "models", "report") else words[0]
-        times[f"`{name}`"] = [command(*words)]
+    times |= through_each_door(path, STATEMENTS, COMMANDS)
     with footsql.connect(path) as db:
         db.sql("CREATE TABLE few AS SELECT range AS x, sin(range) AS y FROM range(380)")
         refit = partial(db.sql, "CREATE OR REPLACE MODEL often USING ols('y ~ x') AS FROM few")
@@ -127,5 +97,5 @@ def _times(folder: Path, copies: int) -> dict[str, list[float]]:
         score = "SELECT sum(predicted) FROM predict('often', few)"
         times["a refit; large: after 1,000 versions"] = [timed(refit)[0]]
         times["`predict`; large: after 1,000 versions"] = [timed(partial(db.sql, score))[0]]
-    times["a plain query; large: after 1,000 versions"] = [command("sql", "SELECT 1")]
+    times["a plain query; large: after 1,000 versions"] = [command(path, "sql", "SELECT 1")]
     return times
