@@ -3,7 +3,10 @@
 It always starts again from what the files said, so the order of loads does not matter and an unload undoes it.
 """
 
+import gc
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, groupby
 
 from footsql.engine import Engine
@@ -25,6 +28,19 @@ _HOLDINGS = f"""
 """
 
 
+@contextmanager
+def _without_collecting_garbage() -> Iterator[None]:
+    """Linking keeps a few objects for every match. Searching them for cycles would add half to its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collecting_garbage()
 def link(engine: Engine) -> None:
     """Bring every shot's match and every player's key up to date, and with them the aliases that were learned."""
     ((has_shots, has_players, has_learned),) = engine.execute(_HOLDINGS)

@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import chain
+from typing import NamedTuple
 
 from footsql.load.reading.sheet import key
 
-_DAYS_OFF = (0, -1, 1)  # providers are in different time zones
+_DAYS_OFF = (timedelta(0), timedelta(-1), timedelta(1))  # providers are in different time zones
 
 
-@dataclass(frozen=True)
-class Appearance:
+class Appearance(NamedTuple):
     """One team's part in one match, in `matches` or in a provider's shots."""
 
     match_id: int
@@ -76,7 +75,7 @@ class Schedule:
         if day is None:
             return
         for shift in _DAYS_OFF:
-            by_team = self._by_day.get(day + timedelta(shift), {})
+            by_team = self._by_day.get(day + shift, {})
             if team is None:
                 yield from chain.from_iterable(by_team.values())
             else:
