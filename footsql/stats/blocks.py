@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footsql.stats.arrays import Bools, Floats, Ints, Sparse
+from footsql.stats.blas import one_blas_thread
 from footsql.stats.stopping import checkpoint, stopped_by
 
 Summary = dict[str, Floats]  # each entry has a leading axis of groups
@@ -214,7 +215,7 @@ def _on_threads(function: Callable[[Item], T], items: Sequence[Item], threads: i
     has_left = threading.Event()
     with stopped_by(has_left):
         context = copy_context()
-    with _blas().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
         try:
             yield from pool.map(lambda item: context.copy().run(function, item), items)
         finally:
@@ -242,11 +243,3 @@ def _join(blocks: Sequence[Block]) -> Block:
         offset=stack([block.offset for block in blocks]),
         sparse=sparse,
     )
-
-
-@cache
-def _blas() -> Any:
-    """Our threads each call BLAS, which must then not start threads of its own."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()

@@ -4,7 +4,6 @@ import datetime
 
 import numpy as np
 import pyarrow as pa
-from threadpoolctl import threadpool_limits
 
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, counted
@@ -19,6 +18,7 @@ from footsql.football.season.standings import Ranking, Tables
 from footsql.models.registry import table_function
 from footsql.models.store.model import Model
 from footsql.stats.arrays import Floats, Ints
+from footsql.stats.blas import one_blas_thread
 from footsql.stats.memory import Claim
 
 MAX_SIMULATIONS = 1_000_000
@@ -63,7 +63,7 @@ def simulate_season(
     so_far = _games(results, result_teams)
     whole_season = _games(matches, teams)
     random = np.random.default_rng(seed)
-    with _claim_memory(simulations, len(names), len(matches)), threadpool_limits(1, "blas"):  # the products are small
+    with _claim_memory(simulations, len(names), len(matches)), one_blas_thread():  # the products are small
         batches = []
         for home_goals, away_goals in play(ratings, to_play, simulations, random):
             engine.progress(f"Simulating {schedule.league} {schedule.name}")

@@ -1,6 +1,7 @@
 """The steps of a fit, in order, for a model of any type."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -19,8 +20,10 @@ from footsql.models.fitting.result import Fit
 from footsql.models.fitting.training import Training
 from footsql.models.registry import ModelType
 from footsql.models.signatures import parameters
+from footsql.stats.blas import one_blas_thread
 from footsql.stats.memory import Claim
 
+_WIDE = 500  # coefficients, from which BLAS gains by its threads
 _DATAFRAME_COPIES = 6  # of the rows: in DuckDB, in pandas and in the type that is given them
 
 
@@ -50,7 +53,10 @@ def fit_model(engine: Engine, recipe: Recipe, source: Source, *, numbered: bool 
         coded = build_design(engine, frame)
         training = Training(engine, coded, options)
         claim = footprint.of_fit(training, kind.takes)
-        outcomes = _solve(kind, training, source, claim)
+        # A plug-in's own library may have use for every thread.
+        is_narrow = kind.takes in ("blocks", "arrays") and coded.design.widths.max() < _WIDE
+        with one_blas_thread() if is_narrow else nullcontext():
+            outcomes = _solve(kind, training, source, claim)
         return collect(recipe, training, outcomes, claim)
 
 

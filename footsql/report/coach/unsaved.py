@@ -6,12 +6,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from threadpoolctl import threadpool_limits
-
 from footsql.database import Database, connect
 from footsql.database.stand_in import copy_into
 from footsql.errors import Error
 from footsql.sql.quoting import identifier
+from footsql.stats.blas import one_blas_thread
 
 
 class Scratch:
@@ -50,6 +49,5 @@ def scratch(db: Database) -> Iterator[Scratch]:
     db.engine.reset()
     with ExitStack() as stack:
         stack.callback(db.engine.reset)  # frees the rows that the functions held
-        # The fits are small, and on a busy machine BLAS's threads wait for each other far longer than they work.
-        stack.enter_context(threadpool_limits(1, "blas"))
+        stack.enter_context(one_blas_thread())
         yield Scratch(db, stack)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from footsql.stats.blas import one_blas_thread
 from footsql.stats.families import Family, NegativeBinomial
 from footsql.stats.mixed.covariance import Covariances
 from footsql.stats.mixed.laplace import Laplace
@@ -29,12 +30,11 @@ def fit_mixed(
     the counts spread more than Poisson's.
     """
     import scipy.linalg  # noqa: F401, as its BLAS must be loaded before it can be limited
-    from threadpoolctl import threadpool_limits
 
     layout = Layout(groupings)
     try:
         # NumPy and SciPy each have a BLAS, and taking turns their idle threads would spin in each other's way.
-        with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
+        with np.errstate(all="ignore"), one_blas_thread():
             if family.link == "identity":
                 covariances = Covariances(groupings, rows.weights, information=1, std_dev=0.5)
                 return Linear(rows, fixed, layout, covariances, reml).fit()
