@@ -7,6 +7,8 @@ The coefficients are the multipliers of a linear programme (Koenker, Quantile Re
 At the end a row's `a` is 1 if it lies above the fit, and 0 if below. Each step is a weighted least squares.
 """
 
+import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +22,7 @@ _CLOSED_GAP = 1e-11  # a row, in units of the typical residual
 _OF_THE_WAY = 0.9  # to the nearest bound. Going nearer takes several times the steps when the tails are heavy
 _ON_THE_FIT = 1e-6  # a residual, in the same units
 _SINGULAR = 1e-14  # a pivot's share of its diagonal entry
-_NORMAL_QUARTILE_RANGE = 1.34
+_NO_GAP = 1e-7  # between two fits, as a share of the response's spread
 
 
 class QuantileFit(NamedTuple):
@@ -138,28 +140,37 @@ def _regress(matrix: Matrix, root: Floats, weighted_response: Floats) -> Floats:
     return beta
 
 
-def kernel_covariance(x: Floats, y: Floats, residuals: Floats, quantile: float) -> Floats:
-    """The sandwich of statsmodels' `QuantReg`, which divides by the density of the residuals at zero.
+def quantile_covariance(x: Floats, y: Floats, quantile: float) -> Floats:
+    """The sandwich of Hendricks and Koenker (1992), as R's `summary.rq(se = "nid")`. NaN if there is none.
 
-    That is estimated with Epanechnikov's kernel, and the bandwidth of Hall and Sheather (1988).
+    It needs each row's density at the quantile, which is high where the fits just above and below lie close.
     """
-    from scipy.special import ndtri
+    rows, terms = x.shape
+    undefined = np.full((terms, terms), np.nan)
+    reach = _bandwidth(quantile, rows)
+    above = fit_quantile(x, y, quantile + reach)
+    below = fit_quantile(x, y, quantile - reach)
+    if above is None or below is None:
+        return undefined
+    gaps = x @ (above.beta - below.beta)
+    is_apart = gaps > _NO_GAP * _spread(y)  # the fits may meet or cross
+    densities = 2 * reach / np.where(is_apart, gaps, np.inf)
 
-    rows = len(y)
-    z = ndtri(quantile)
-    normal_density = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
-    reach = np.cbrt(1.5 * (ndtri(0.975) * normal_density) ** 2 / (2 * z**2 + 1) / rows)
-    lower, upper = np.quantile(residuals, [0.25, 0.75])
-    spread = min(y.std(), (upper - lower) / _NORMAL_QUARTILE_RANGE)
-    bandwidth = spread * (ndtri(quantile + reach) - ndtri(quantile - reach))
-    with np.errstate(all="ignore"):  # the bandwidth is zero if most residuals are equal
-        density = 0.75 * np.maximum(1 - (residuals / bandwidth) ** 2, 0).mean() / bandwidth
-        # A row on the fit is on neither side, and gets the average of the squared scores.
-        by_side = np.array([(1 - quantile) ** 2, quantile * (1 - quantile), quantile**2]) / density**2
-        squared_scores = by_side[np.sign(residuals).astype(int) + 1]
-        matrix = Matrix(x.T[None], None)
-        root = _root(matrix, None)
-        bread = multiply(root, root.mT)
-        meat = assemble(matrix.gram(squared_scores[None]))
-        covariance: Floats = multiply(multiply(bread, meat), bread)[0]
+    matrix = Matrix(x.T[None], None)
+    root = _root(matrix, densities, singular=1e-10)
+    if not diagonal(root).all():
+        return undefined
+    bread = multiply(root, root.mT)
+    meat = quantile * (1 - quantile) * assemble(matrix.gram(None))
+    covariance: Floats = multiply(multiply(bread, meat), bread)[0]
     return covariance
+
+
+def _bandwidth(quantile: float, rows: int) -> float:
+    """How far above and below the quantile to look, by the rule of Hall and Sheather (1988)."""
+    normal = NormalDist()
+    z = normal.inv_cdf(quantile)
+    reach = math.cbrt(1.5 * (normal.inv_cdf(0.975) * normal.pdf(z)) ** 2 / (2 * z**2 + 1) / rows)
+    while reach >= min(quantile, 1 - quantile):
+        reach /= 2
+    return reach

@@ -9,10 +9,11 @@ from footsql.models.registry import model_type
 from footsql.models.types.matrices import Orthonormal, orthonormal
 from footsql.stats.arrays import Floats
 from footsql.stats.covariance import LONG_DECOMPOSITION
-from footsql.stats.quantile import fit_quantile, kernel_covariance, pinball_loss
+from footsql.stats.quantile import fit_quantile, pinball_loss, quantile_covariance
 from footsql.stats.stopping import call_stoppably, checkpoint
 
 _MAX_STEPS = 1000
+_LUMP = 0.15  # the share of the rows that one value may have
 _HUBER_BEND = 1.345
 _NORMAL_MAD = 0.6745  # the median absolute value of a standard normal, as R's `rlm` rounds it
 
@@ -27,12 +28,19 @@ def quantile_regression(group: Group, *, quantile: float = 0.5) -> Fit:
     if found is None:
         raise ModelError("The quantile regression was not solved. Use a quantile nearer to 0.5, or fewer terms.")
     residuals = group.y - basis.columns @ found.beta
-    residuals[np.abs(residuals) <= 1e-12 * np.abs(found.beta).sum()] = 0  # the fit passes through these rows
-    covariance = kernel_covariance(basis.columns, group.y, residuals, quantile)
+    covariance = quantile_covariance(basis.columns, group.y, quantile)
     fit = _as_fit(basis, found.beta, covariance, residuals, {"pinball_loss": pinball_loss(residuals, quantile)})
     if not found.is_unique:
         fit.notes = [*fit.notes, "A range of estimates fit equally well, and these lie within it."]
+    if _is_lumpy(group.y):
+        note = "The response has few distinct values, so its quantile jumps between them and the errors may mislead."
+        fit.notes = [*fit.notes, f"{note} poisson() suits counts such as goals."]
     return fit
+
+
+def _is_lumpy(y: Floats) -> bool:
+    _, counts = np.unique(y, return_counts=True)
+    return bool(counts.max() > max(_LUMP * len(y), 3))
 
 
 @model_type(takes="arrays", abilities={"sql", "equation", "intervals", "residuals", "mean"})

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-import statsmodels.api as sm
 from scipy.optimize import linprog
 
 RESPONSES = {
@@ -47,13 +46,11 @@ def test_how_far_out_a_wild_value_lies_changes_nothing(db, wild):
     assert fit(db, {"y": y, "x": x}, "y ~ x", 0.5).df().to_numpy() == pytest.approx(expected.to_numpy(), rel=1e-8)
 
 
-def test_errors_are_those_of_statsmodels(db):
+def test_a_response_with_few_values_gets_a_warning(db):
     rng = np.random.default_rng(6)
-    x = rng.normal(size=5000)
-    y = x + rng.normal(size=5000)
-    expected = sm.QuantReg(y, sm.add_constant(x)).fit(0.8).bse
-    # It puts the two rows on the fit to one side or the other.
-    assert list(fit(db, {"y": y, "x": x}, "y ~ x", 0.8).df().std_error) == pytest.approx(expected, rel=0.005)
+    rows = {"x": rng.normal(size=380), "goals": rng.poisson(1.4, 380), "passes": rng.poisson(400, 380)}
+    assert "few distinct values" in " ".join(fit(db, rows, "goals ~ x", 0.5).notes)
+    assert "few distinct values" not in " ".join(fit(db, rows, "passes ~ x", 0.5).notes)
 
 
 def test_a_median_that_is_not_unique_says_so(db):

@@ -37,6 +37,7 @@ for (line in grep("^#", readLines("cases.txt"), value = TRUE, invert = TRUE)) {
     next
   }
   put("estimate", coef(fit))
+  if (inherits(fit, "rq")) put("std_error", coef(summary(fit, se = "nid"))[, 2])
   if (inherits(fit, c("rq", "rlm"))) next
   is_glm <- inherits(fit, "glm"); is_quasi <- is_glm && grepl("quasi", fit$family$family)
   covariance <- if (length(case) > 3) eval(parse(text = case[4])) else vcov(fit)
