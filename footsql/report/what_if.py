@@ -37,8 +37,7 @@ class _Mean(NamedTuple):
 
 def compare(subject: Subject, first: Changes, second: Changes, where: str = "true") -> Comparison | None:
     """Predict the training rows that meet a condition with each set of changes. None if either gives no number."""
-    one = _mean(subject, _changed(subject, first, where))
-    other = _mean(subject, _changed(subject, second, where))
+    one, other = _means(subject, [_changed(subject, changes, where) for changes in (first, second)])
     if not math.isfinite(one.value - other.value):
         return None
     has_gradients = one.gradient is not None and other.gradient is not None
@@ -98,10 +97,22 @@ def _prediction(subject: Subject) -> str:
     return PREDICTED
 
 
-def _mean(subject: Subject, rows: Source) -> _Mean:
+def _means(subject: Subject, alternatives: Sequence[Source]) -> list[_Mean]:
+    """They are predicted together, as a long equation takes longer to bind than to work out."""
+    numbered = [f'SELECT *, {number} AS "footsql side" FROM {rows}' for number, rows in enumerate(alternatives)]
+    scored = subject.predictions(Source(" UNION ALL ".join(numbered)), random=False)
+    sides, predictions, weights = arrays(
+        subject.engine, ['"footsql side"', _prediction(subject), _weight(subject)], scored
+    )
+    means = []
+    for number, rows in enumerate(alternatives):
+        is_own = sides == number
+        means.append(_mean(subject, rows, predictions[is_own], weights[is_own]))
+    return means
+
+
+def _mean(subject: Subject, rows: Source, predictions: Floats, weights: Floats) -> _Mean:
     """It is NaN if any row has no prediction, as where a change gives a pair of levels that was never seen."""
-    scored = subject.predictions(rows, random=False)
-    predictions, weights = arrays(subject.engine, [_prediction(subject), _weight(subject)], scored)
     if not len(predictions) or not np.isfinite(predictions).all():
         return _Mean(math.nan)
     gradient = _gradient(subject, rows) if subject.model.can("equation") else None

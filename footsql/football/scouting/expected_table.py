@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import ndtr
 
 from footsql.engine import Engine, Source
 from footsql.football.ratings.odds import fair_chances
@@ -27,6 +26,8 @@ _ENOUGH = 0.9  # of the matches, for a basis to be used
 @table_function(reads=["league_table", "shot_features"])
 def expected_table(engine: Engine, league: str, season: str, *, xg: Model | None = None) -> str:
     """`league_table` with expected points: from the shots, else from the matches' own xG, else from the odds."""
+    from scipy.special import ndtr  # slow to import
+
     query = f"FROM main.league_table WHERE {in_season(league, season)} ORDER BY position, points DESC, team"
     table = held(engine, Source(query))
     standings = engine.query(f"FROM {table}").df()

@@ -1,11 +1,11 @@
 """What to add to a shot whose build-up is unknown, when the model has seen no such shot."""
 
 import numpy as np
-from scipy.special import expit
 
 from footsql.football.xg.features import BUILD_UP, NO_BUILD_UP, NOT_PENALTY
 from footsql.stats.arrays import Floats
 from footsql.stats.blocks import Block
+from footsql.stats.families import Binomial
 from footsql.stats.solution import Solution
 
 _STEPS = 3  # of Newton's method, from within a few tenths
@@ -20,7 +20,7 @@ def stand_in_for_build_up(solution: Solution, terms: list[tuple[str, ...]]) -> f
     def sums(block: Block) -> Floats:
         columns = block.stacked_columns()
         has_build_up = columns[terms.index((NOT_PENALTY,))] - columns[terms.index(("is_free_kick",))]
-        xg = expit(np.einsum("tgr,gt->gr", columns, coefficients[block.groups]) + added)
+        xg = Binomial().mean(np.einsum("tgr,gt->gr", columns, coefficients[block.groups]) + added)
         shortfall = block.sum(has_build_up * (solution.mean(block) - xg))
         slope = block.sum(has_build_up * xg * (1 - xg))
         return np.array([np.nansum(shortfall), np.nansum(slope)])

@@ -24,7 +24,7 @@ _SEPARATORS = ";\t|,"  # of two that fit equally, the first
 _PADDING = " \t\n\u200b\ufeff\x1a"
 _SAMPLE_LINES = 60
 _BLOCK_ROWS = 10_000
-_BLANKS = pa.array(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N"])
+_BLANKS = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N"]
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 
@@ -117,7 +117,7 @@ def _encode(cells: pa.StringArray) -> tuple[pa.StringArray, Ints]:
     """Return the distinct texts after a NULL, and each cell's position among them."""
     encoded = cells.dictionary_encode()
     distinct = pc.utf8_trim(encoded.dictionary, _PADDING)
-    is_blank = pc.is_in(distinct, _BLANKS).to_numpy(zero_copy_only=False)
+    is_blank = pc.is_in(distinct, pa.array(_BLANKS, pa.string())).to_numpy(zero_copy_only=False)
     positions = np.arange(1, len(distinct) + 1, dtype=np.int32)
     positions[is_blank] = 0
     values = pa.concat_arrays([pa.nulls(1, pa.string()), distinct])
