@@ -220,7 +220,11 @@ def _pictures(kinds: Sequence[str], subjects: Sequence[Subject], notes: list[str
 
 def picture_of(canvas: Canvas) -> Picture:
     figure = canvas.finish(with_notes=False)
+    figure.set_dpi(170)
+    if layout := figure.get_layout_engine():  # left to itself, savefig would draw everything twice
+        layout.execute(figure)
+        figure.set_layout_engine(None)
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=170)
+    figure.savefig(buffer, format="png", dpi=figure.dpi)
     png = base64.b64encode(buffer.getvalue()).decode()
     return Picture(canvas.title, " ".join(canvas.notes), png)
