@@ -9,8 +9,8 @@ import footsql
 from benchmarks import event_width, events, fits, jobs, mixed, reports, scale, width
 from benchmarks.race import Race
 
-RACES = [fits.large_fits, fits.many_fits, fits.many_levels, jobs.backtest, jobs.cold_command, jobs.loading]
-RACES += [fits.scoring, jobs.over_the_wire, mixed.mixed_models, events.event_feeds, events.threat]
+RACES = [fits.large_fits, fits.many_fits, fits.many_levels, jobs.backtest, jobs.season_odds, jobs.cold_command]
+RACES += [jobs.loading, fits.scoring, jobs.over_the_wire, mixed.mixed_models, events.event_feeds, events.threat]
 BENCHMARKS = {
     each.__name__: each for each in [*RACES, reports.reports, scale.scale, width.width, event_width.event_width]
 }

@@ -62,6 +62,21 @@ def cold_command(folder: Path) -> Iterator[Race]:
         (folder / "ols.R").write_text(_R)
         yield race("the same, against R", ours | {"R": partial(printed, "Rscript", folder / "ols.R", file)}, 7)
 
+    def succeeds(statement: str) -> bool:
+        return bool(
+            subprocess.run(
+                [sys.executable, "-m", "footsql", "--db", path, "sql", statement], capture_output=True, check=True
+            )
+        )
+
+    # The answers differ, so these only compare the times.
+    create = "CREATE OR REPLACE MODEL m USING {}('" + FORMULA + "') AS FROM match_totals"
+    ols = {"footsql's `ols`": partial(succeeds, create.format("ols"))}
+    others = {kind: create.format(kind) for kind in ("quantile_regression", "robust_regression", "ordered_logistic")}
+    others["residual_tests"] = "FROM residual_tests('m')"
+    for name, statement in others.items():
+        yield race(f"a cold `{name}`", {"footsql": partial(succeeds, statement), **ols}, 7)
+
 
 def loading(folder: Path) -> Iterator[Race]:
     files = [file for file in sorted(seasons_folder().glob("*/*.csv")) if file.parent.name not in ("odd", "not-csv")]
@@ -124,6 +139,14 @@ def backtest(folder: Path) -> Iterator[Race]:
         yield race(
             "weekly backtest, four seasons of a league", {"footsql": ours, "penaltyblog": with_penaltyblog}, 3, 0.015
         )
+
+
+def season_odds(folder: Path) -> Iterator[Race]:
+    with footsql.connect(folder / "odds.duckdb") as db:
+        db.load_seasons([seasons_folder() / f"la-liga/season-{year}{year + 1}.csv" for year in range(20, 23)])
+        db.sql("CREATE MODEL r USING team_ratings() AS FROM matches WHERE match_date < '2023-01-01'")
+        query = "SELECT count(*) FROM simulate_season('r', 'SP1', '2022-23', as_of := DATE '2023-01-01')"
+        yield race("`simulate_season`, one league from New Year", {"footsql": lambda: db.sql(query).fetchone()}, 7)
 
 
 def over_the_wire(folder: Path) -> Iterator[Race]:

@@ -19,6 +19,8 @@ class Race:
 
     def row(self) -> str:
         (_, ours), *peers = self.seconds.items()
+        if not peers:
+            return f"| {self.job} | {ours:.3g} | | |"
         peers.sort(key=lambda peer: peer[1])
         others = ", ".join(f"{name} {seconds:.3g}" for name, seconds in peers)
         _, fastest_peer = peers[0]

@@ -1,17 +1,16 @@
-"""Runs a report's queries, and finds or fits the models that they name."""
+"""Finds or fits the models that a report's queries name."""
 
 import datetime
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from footsql.engine import Engine
 from footsql.errors import Error, counted
 from footsql.football.whole_matches import WHOLE_MATCHES
 from footsql.models.store.model import Model, load_model
 from footsql.models.store.provider import PROVIDER, model_or_provider
 from footsql.report.coach import missing
 from footsql.report.coach.missing import Missing, NothingToShow
+from footsql.report.coach.queries import Queries
 from footsql.report.coach.topics import League, Match, Player
 from footsql.report.coach.unsaved import Scratch
 from footsql.report.default_xg import default_xg_model
@@ -23,51 +22,22 @@ _MOST_REFITTED = 20_000  # matches, whose history takes over a second
 _RATED_YEARS = 3  # older matches have faded
 
 
-class Desk:
+class Desk(Queries):
     """`named` are the models that the user chose. `xg` and `ratings` give a name in SQL quotes."""
 
     def __init__(self, scratch: Scratch, topic: League, named: Sequence[str] = ()) -> None:
-        self.scratch = scratch
+        super().__init__(scratch)
         self.topic = topic
         self.used: dict[str, str] = {}  # a sentence on each kind of model that was used
         self._named = [model_or_provider(self.engine, name) for name in named]
-        self._results: dict[str, tuple[list[Row], list[str]]] = {}
         self._ratings: dict[datetime.date | None, str] = {}
         for model in self._named:
             if not _is_of_goals(model) and model.model_type not in ("team_ratings", "expected_threat"):
                 raise Error(f"'{model.label}' is not a model of xG, ratings or threat, so it has no use here.")
 
     @property
-    def engine(self) -> Engine:
-        return self.scratch.db.engine
-
-    @property
     def simulated(self) -> str | None:
         return "Simulated data" if self.topic.league == SAMPLE_LEAGUE else None
-
-    def rows(self, query: str) -> list[Row]:
-        """A page and its pictures often ask the same, which is run once."""
-        if query not in self._results:
-            try:
-                result = self.scratch.db.sql(query)
-            except Error as error:
-                error.offset = None  # it points into SQL that the user did not write
-                error.message = self.plain(error.message)
-                raise
-            rows = [dict(zip(result.columns, row)) for row in result.fetchall()]
-            self._results[query] = rows, list(result.notes)
-        return self._results[query][0]
-
-    def notes(self, query: str) -> list[str]:
-        self.rows(query)
-        return list(map(self.plain, self._results[query][1]))
-
-    def plain(self, message: str) -> str:
-        """Without the passing name of a model that is not saved."""
-        return re.sub(r"'?unsaved_[0-9a-f]{32}'?", "the standard model", message)
-
-    def has(self, view: str, condition: str) -> bool:
-        return bool(self.rows(f"SELECT 1 FROM main.{view} WHERE {condition} LIMIT 1"))
 
     # xG
 
