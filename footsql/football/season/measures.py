@@ -1,12 +1,13 @@
 """The figures that teams are ranked by, for many runs of a season at once."""
 
+import math
 from copy import copy
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from footsql.errors import ModelError
-from footsql.stats.arrays import Bools, Floats, Ints
+from footsql.stats.arrays import Bools, Floats, Ints, sum_by
 
 _FEWEST_CONCEDED = 0.001  # stands for none in a goal average
 
@@ -40,24 +41,19 @@ class Sides:
         self._adder = np.eye(team_count, dtype=np.float32)[self.team]
         self._is_counted: Bools | None = None  # all, by default
 
-    def only(self, is_counted: Bools) -> "Sides":
+    def only(self, is_counted: Bools) -> Self:
         """The same sides, of which fewer count. `is_counted` is (sides,) or (runs, sides)."""
         fewer = copy(self)
         fewer._is_counted = is_counted if self._is_counted is None else is_counted & self._is_counted
-        return fewer
-
-    def in_runs(self, runs: Bools) -> "Sides":
-        fewer = copy(self)
-        fewer.scored = self.scored[runs]
-        fewer.conceded = self.conceded[runs]
-        if self._is_counted is not None:
-            fewer._is_counted = np.broadcast_to(self._is_counted, self.scored.shape)[runs]
         return fewer
 
     def total(self, values: Ints | Bools) -> Floats:
         """Add (runs, sides) up to (runs, teams)."""
         if self._is_counted is not None:
             values = np.where(self._is_counted, values, 0)
+        return self._add_up(values)
+
+    def _add_up(self, values: Ints | Bools) -> Floats:
         return np.asarray(values.astype(np.float32) @ self._adder, float)  # whole numbers, so exact
 
     def measure(self, name: str) -> Floats:
@@ -82,23 +78,30 @@ class Sides:
         raise ModelError(f"league_rules has the unknown tie-break '{name}'.")
 
 
-class HeadToHead:
+class _FewSides(Sides):
+    """Only the sides that count, of all runs, in one flat list. That is quicker where few do."""
+
+    def __init__(self, sides: Sides) -> None:
+        assert sides._is_counted is not None
+        runs, places = np.divmod(np.flatnonzero(sides._is_counted), len(sides.team))
+        self._shape = (len(sides.scored), sides._adder.shape[1])
+        self.cell = np.ravel_multi_index((runs, sides.team[places]), self._shape)  # of the side's run and team
+        self.is_away = sides.is_away[places]
+        self.scored = sides.scored[runs, places]
+        self.conceded = sides.conceded[runs, places]
+        self._win_points = sides._win_points
+        self._is_counted = None
+
+    def _add_up(self, values: Ints | Bools) -> Floats:
+        return sum_by(self.cell, values.astype(float), math.prod(self._shape)).reshape(self._shape)
+
+
+def head_to_head(sides: Sides, criteria: list[Floats]) -> Sides:
     """The matches between teams that the criteria so far leave level. They count once those have all met twice."""
-
-    def __init__(self, sides: Sides, criteria: list[Floats]) -> None:
-        are_equal = [values[:, :, None] == values[:, None, :] for values in criteria]
-        is_level = np.all(are_equal, axis=0)  # (runs, teams, other teams)
-        rivals = is_level.sum(axis=2) - 1
-        self._shape = rivals.shape
-        self._has_tie = rivals.any(axis=1)  # after goal difference few runs do, and the rest are spared the work
-
-        is_level = is_level[self._has_tie]
-        among_level = sides.in_runs(self._has_tie).only(is_level[:, sides.team, sides.opponent])
-        has_met_twice = among_level.measure("played") >= 2 * rivals[self._has_tie]
-        have_all_met_twice = np.asarray(np.all(has_met_twice[:, None, :] | ~is_level, axis=2))
-        self._sides = among_level.only(have_all_met_twice[:, sides.team])
-
-    def measure(self, name: str) -> Floats:
-        values = np.zeros(self._shape)
-        values[self._has_tie] = self._sides.measure(name)
-        return values
+    are_equal = [values[:, :, None] == values[:, None, :] for values in criteria]
+    is_level = np.all(are_equal, axis=0)  # (runs, teams, other teams)
+    rivals = is_level.sum(axis=2) - 1
+    among_level = _FewSides(sides.only(is_level[:, sides.team, sides.opponent]))
+    has_met_twice = among_level.measure("played") >= 2 * rivals
+    have_all_met_twice = np.all(has_met_twice[:, None, :] | ~is_level, axis=2)
+    return among_level.only(have_all_met_twice.ravel()[among_level.cell])

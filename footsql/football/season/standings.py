@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from footsql.football.season.measures import Games, HeadToHead, Sides
+from footsql.football.season.measures import Games, Sides, head_to_head
 from footsql.football.season.rules import Decrees, Rule
 from footsql.stats.arrays import Bools, Floats, Ints
 
@@ -52,13 +52,13 @@ class Ranking:
         if self.rule.ranked_by == "points_per_match":
             criteria = [points / np.maximum(sides.measure("played"), 1)]
 
-        head_to_head = None
+        among_level = None
         for name in self.rule.tie_breaks:
             if name == "points_before_split":
                 criteria.append(points - sides.only(sides.is_after_split).measure("points"))
             elif name.startswith(_HEAD_TO_HEAD):
-                head_to_head = head_to_head or HeadToHead(sides, criteria)
-                criteria.append(head_to_head.measure(name.removeprefix(_HEAD_TO_HEAD)))
+                among_level = among_level or head_to_head(sides, criteria)
+                criteria.append(among_level.measure(name.removeprefix(_HEAD_TO_HEAD)))
             else:
                 criteria.append(sides.measure(name))
         criteria.append(random.random(points.shape))
