@@ -15,7 +15,7 @@ from footsql.sql.quoting import identifier
 
 INTEGERS = {"tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger", "ubigint"}
 NUMBERS = {*INTEGERS, "hugeint", "uhugeint", "float", "double", "decimal"}
-_TEXT = {"varchar", "enum", "uuid"}
+TEXT_TYPES = {"varchar", "enum", "uuid"}
 _UNUSABLE = {"list", "array", "struct", "map", "union", "blob", "bit", "variant", "tuple"}
 
 
@@ -51,7 +51,7 @@ class Variable:
         """Return SQL for the variable: a DOUBLE, or for a factor the value that is compared with its levels."""
         sql = self.row_sql if of_row else self.sql
         if self.is_factor:
-            return f"CAST({sql} AS VARCHAR)" if self.type_id in _TEXT else sql
+            return f"CAST({sql} AS VARCHAR)" if self.type_id in TEXT_TYPES else sql
         if self.type_id == "date":  # as in R: days since 1970
             return f"(epoch({sql}) / 86400)"
         if self.type_id.startswith(("time", "interval")):  # in seconds
@@ -60,7 +60,7 @@ class Variable:
 
     def level(self, label_sql: str) -> str:
         """Return SQL that turns a level's label back into the factor's value."""
-        if self.type_id in _TEXT:
+        if self.type_id in TEXT_TYPES:
             return label_sql
         return f"CAST({label_sql} AS {self.type})"
 
@@ -104,7 +104,7 @@ class Binder:
             label = text
             sql_type = self._type(expression.sql)
 
-        is_text = sql_type.id in _TEXT
+        is_text = sql_type.id in TEXT_TYPES
         if not kind:
             kind = "factor" if is_text else "number"
         if kind == "number" and is_text:
