@@ -1,9 +1,10 @@
 """`coefficients` and `diagnostics`: a model's rows of the result tables, with its groups as columns."""
 
 from footsql.models.registry import table_function
+from footsql.models.store.group_columns import group_columns
 from footsql.models.store.model import Model
 from footsql.models.store.result_rows import COEFFICIENT_COLUMNS
-from footsql.sql.quoting import identifier, literal
+from footsql.sql.quoting import literal
 
 
 @table_function(in_views=True)
@@ -19,11 +20,5 @@ def diagnostics(model: Model) -> str:
 
 
 def _with_groups(model: Model, table: str, columns: str) -> str:
-    groups = []
-    for place, group in enumerate(model.design.spec.groups, 1):
-        label = f"json_extract_string(group_key, '$.*')[{place}]"
-        if group.type_id != "enum":
-            label = f"CAST({label} AS {group.type})"
-        groups.append(f"{label} AS {identifier(group.bare_column or group.label)}")
     rows = model.stored(table) if model.pinned else f"main.model_{table} WHERE model = {literal(model.name)}"
-    return f"SELECT {', '.join([*groups, columns])} FROM {rows}"
+    return f"SELECT {', '.join([*group_columns(model), columns])} FROM {rows}"

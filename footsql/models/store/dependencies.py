@@ -9,14 +9,17 @@ from footsql.sql.quoting import identifier
 from footsql.sql.tokens import Token, tokenize
 
 _MACRO_SCHEMAS = ("model", "model_store")
+_MARK = "footsql reads "  # and then a model's name
 _RESULT_TABLES = {"models", "model_versions", "model_coefficients", "model_diagnostics", "model_covariance"}
 _DEFINITIONS = """
     FROM (
-        SELECT 'view', database_name, schema_name, view_name, sql FROM duckdb_views() WHERE NOT internal
+        SELECT 'view', database_name, schema_name, view_name, sql, NULL FROM duckdb_views() WHERE NOT internal
         UNION ALL
-        SELECT 'table', database_name, schema_name, table_name, sql FROM duckdb_tables()
+        SELECT 'table', database_name, schema_name, table_name, sql, NULL FROM duckdb_tables()
         UNION ALL
-        SELECT 'macro', database_name, schema_name, function_name, macro_definition FROM duckdb_functions()
+        SELECT 'macro', database_name, schema_name, function_name, macro_definition,
+               CASE WHEN function_type = 'table_macro' THEN len(parameters) END
+        FROM duckdb_functions()
         WHERE NOT internal AND macro_definition IS NOT NULL
     )
     WHERE schema_name NOT IN ('model', 'model_store', 'footsql_meta')
@@ -31,6 +34,7 @@ class Definition(NamedTuple):
     schema: str
     name: str
     sql: str
+    parameter_count: int | None  # only of a macro that gives a table
 
     @property
     def path(self) -> str:
@@ -60,9 +64,36 @@ def macros_called(sql: str) -> set[str]:
     return called
 
 
+def marked(query: str, label: str) -> str:
+    """Return a query that is about to be stored, so that it shows its use of the model `xg` or `xg@2`.
+
+    A call of a macro shows that already. Otherwise an alias does, as DuckDB keeps no comments.
+    """
+    if any(model_of(macro) == model_of(label) for macro in macros_called(query)):
+        return query
+    return f"FROM ({query}\n) AS {identifier(_MARK + label)}"
+
+
+def models_marked(sql: str) -> set[str]:
+    """Return the models that `marked` has named in a piece of SQL, in lower case."""
+    if _MARK not in sql:
+        return set()
+    return {name.removeprefix(_MARK) for name in _names(tokenize(sql)) if name.startswith(_MARK)}
+
+
+def models_used(sql: str) -> set[str]:
+    """Return the models, versions and macros that a view or a macro cannot do without."""
+    return macros_called(sql) | models_marked(sql)
+
+
+def model_of(member: str) -> str:
+    """Return `xg` for `XG`, `xg@2` or `xg@bounds`."""
+    return member.partition("@")[0].lower()
+
+
 def models_named(sql: str) -> set[str]:
     """Return the names, such as `xg` or `xg@2`, by which a query may read models. A few may be other text."""
-    names = macros_called(sql)
+    names = models_used(sql)
     for piece in _pieces_that_may_name_models(sql):
         if piece.startswith("'"):
             text = piece[1:-1].replace("''", "'")

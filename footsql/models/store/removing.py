@@ -7,7 +7,7 @@ import duckdb
 
 from footsql.engine import Engine
 from footsql.errors import ModelError
-from footsql.models.store.dependencies import definitions, macros_called, models_named
+from footsql.models.store.dependencies import definitions, model_of, models_named, models_used
 from footsql.sql.quoting import identifier
 
 _TABLES = ("versions", "coefficients", "diagnostics", "notes")
@@ -27,13 +27,12 @@ def drop(engine: Engine, name: str) -> None:
     """Drop every version of a model."""
 
     def is_its_own(member: str) -> bool:
-        model = member.partition("@")[0]
-        return model.lower() == name.lower()
+        return model_of(member) == name.lower()
 
     with engine.transaction():
         users = []
         for definition in definitions(engine):
-            if any(is_its_own(macro) for macro in macros_called(definition.sql)):
+            if any(is_its_own(member) for member in models_used(definition.sql)):
                 users.append(str(definition))
         if users:
             raise ModelError(f"Model '{name}' is used by {', '.join(users)}. Drop or change that first.", about=name)
@@ -64,7 +63,7 @@ def _unused_versions(engine: Engine, names: Sequence[str], keep: int) -> list[st
         FROM model_store.versions ORDER BY fitted_at DESC""")
     used: set[str] = set()
     for definition in definitions(engine):
-        used |= macros_called(definition.sql)
+        used |= models_used(definition.sql)
     unused = []
     for model, label, query, age in versions:  # newest first, as a query can name only an earlier fit
         is_old = model in names and age > keep
