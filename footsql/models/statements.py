@@ -75,7 +75,10 @@ def _is_refit(previous: Model, query: str, fitted: Fitted) -> bool:
     recipe = fitted.recipe
     was = (previous.query, previous.model_type, previous.formula, store.as_json(previous.options))
     same_statement = was == (query, recipe.kind.name, recipe.formula, store.as_json(recipe.options))
-    return same_statement and fitted.design.spec.row_hash == previous.row_hash  # `y ~ .` may find a new column
+    spec = fitted.design.spec
+    same_columns = spec.row_hash == previous.row_hash  # `y ~ .` may find a new column
+    same_group_types = [group.type for group in spec.groups] == [group.type for group in previous.record.spec.groups]
+    return same_statement and same_columns and same_group_types
 
 
 def _whole_model(engine: Engine, name: str) -> Model:

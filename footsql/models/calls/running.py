@@ -12,6 +12,7 @@ from footsql.models.fitting.recipe import Recipe, options_of
 from footsql.models.fitting.steps import fit_model
 from footsql.models.registry import ModelType, TableFunction
 from footsql.models.signatures import alternatives, convert, parameters
+from footsql.models.store.dependencies import marked
 from footsql.models.store.model import Model
 from footsql.models.store.provider import model_or_provider
 from footsql.models.store.result_rows import COEFFICIENT_COLUMNS, coefficient_rows
@@ -62,13 +63,22 @@ def call_function(engine: Engine, function: TableFunction, call: Call) -> str:
     try:
         result = function.function(*bound.args, **bound.kwargs)
         if isinstance(result, str):
-            return engine.source(result).query
+            query = engine.source(result).query
+            return _showing_models(query, bound) if engine.is_stored else query
         return f"FROM {engine.register(result)}"
     except (Error, duckdb.Error, OSError, MemoryError, RecursionError, RuntimeError):
         raise
     except Exception as error:  # a user's function may fail in any way
         reason = f"{type(error).__name__}: {error}"
         raise ModelError(f"{call.name}() failed: {reason}", about=call.name) from error
+
+
+def _showing_models(query: str, bound: BoundArguments) -> str:
+    """Mark a view's query with the models that it was made from, so that they are not dropped from under it."""
+    for argument in [*bound.args, *bound.kwargs.values()]:
+        if isinstance(argument, Model):
+            query = marked(query, argument.label)
+    return query
 
 
 def _bind(engine: Engine, function: TableFunction, call: Call) -> BoundArguments:
