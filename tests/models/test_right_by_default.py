@@ -205,3 +205,11 @@ def test_an_exact_fit_has_no_tests(db):
     result = db.sql("SELECT estimate, p_value FROM ols('y ~ x + z', (SELECT x, z, 1 + 2 * x AS y FROM t))")
     assert result.fetchall() == [(pytest.approx(value), None) for value in (1, 2, 0)]
     assert "exact" in result.notes[0]
+
+
+def test_text_outcomes_are_not_offered_in_an_order(db):
+    rows = "(SELECT range AS x, ['win', 'draw', 'lose'][range % 3 + 1] AS result FROM range(30))"
+    with pytest.raises(footsql.Error) as refusal:
+        db.sql(f"FROM ordered_logistic('result ~ x', {rows})")
+    assert "the outcomes draw, lose, win" in str(refusal.value)
+    assert "levels := ['the lowest', ..., 'the highest']" in str(refusal.value)

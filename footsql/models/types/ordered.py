@@ -73,7 +73,10 @@ def _outcomes(group: Group, levels: list[str] | None) -> tuple[list[str], Ints]:
         numbers, codes = np.unique(group.y + 0.0, return_inverse=True)  # adding zero turns -0.0 into 0.0
         found = [repr(number).removesuffix(".0") for number in numbers.tolist()]
     if levels is None and response.is_factor and response.type_id != "enum":
-        raise ModelError(f"Text has no order. Give it from lowest to highest, as in levels := {literal(found[:5])}.")
+        raise ModelError(
+            f"Text has no order, and '{response.label}' has the outcomes {listed(found)}. Put them in order "
+            "yourself, as levels := ['the lowest', ..., 'the highest']."
+        )
     labels = levels or found
     present = sorted(found[code] for code in np.unique(codes))
     if sorted(labels) != present:
