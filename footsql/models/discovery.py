@@ -38,5 +38,6 @@ def find_type(name: str) -> ModelType:
     found = find(name)
     if isinstance(found, ModelType):
         return found
-    hint = suggest(name, MODEL_TYPES) or f" The types are {', '.join(MODEL_TYPES)}. Load your own with --plugin."
-    raise ModelError(f"There is no model type '{name}'.{hint}", about=name)
+    hint = suggest(name, MODEL_TYPES) or f" The types are {', '.join(MODEL_TYPES)}."
+    fix = "If it is a plug-in's, load that with --plugin FILE, or in Python import it."
+    raise ModelError(f"There is no model type '{name}'.{hint} {fix}", about=name)

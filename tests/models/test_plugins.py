@@ -128,3 +128,15 @@ def test_a_type_gets_the_functions_that_it_declares(db):
         db.sql("FROM residual_tests('m_flat_undeclared')")
     with pytest.raises(footsql.Error, match="no ability 'residual'"):
         footsql.model_type(abilities={"residual"})
+
+
+def test_a_missing_plug_in_is_named_as_the_cause_even_beside_a_similar_type(db):
+    @footsql.model_type
+    def ols2(x, y):
+        return footsql.Fit({"(Intercept)": 1, "x": 2}, link="identity")
+
+    db.sql(f"CREATE MODEL m USING ols2('y ~ x') AS FROM {ROWS}")
+    del MODEL_TYPES["ols2"]
+    for statement in ("REFRESH MODEL m", "FROM residuals('m')", f"CREATE MODEL n USING ols2('y ~ x') AS FROM {ROWS}"):
+        with pytest.raises(footsql.Error, match=r"no model type 'ols2'.*--plugin"):
+            db.sql(statement)
