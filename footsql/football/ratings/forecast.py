@@ -8,7 +8,7 @@ import numpy as np
 
 from footsql.engine import Engine, Source
 from footsql.errors import counted
-from footsql.football.ratings.freshness import note_if_stale, note_timing
+from footsql.football.ratings.freshness import named_teams, note_absences, note_if_stale, note_timing
 from footsql.football.ratings.reading import is_neutral
 from footsql.football.ratings.saved import Ratings, saved_ratings
 from footsql.football.ratings.stakes import FULL_SLACK, slack_factors
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 _LEAST_CHANCE = 1e-12  # of a score that is listed
 _NO_FORECAST = -1
-_MOST_NAMED = 12  # teams, in a note
 _NOTABLE_SLACK = FULL_SLACK / 2
 _PAIRING = ["home_team", "away_team", "league"]
 
@@ -102,6 +101,7 @@ def _rate_fixtures(engine: Engine, ratings: Ratings, rows: "pd.DataFrame", newco
     on_neutral_ground = is_neutral(rows)
     slack = ratings.slack(league, teams, days)
     note_timing(engine, ratings, league, days)
+    note_absences(engine, ratings, found_teams)
     _note_slack(engine, ratings, teams[slack >= _NOTABLE_SLACK])
 
     keys = np.ravel_multi_index((named, on_neutral_ground, slack.any(axis=1)), (len(found_league), 2, 2))
@@ -122,11 +122,9 @@ def _days(rows: "pd.DataFrame") -> Floats:
 
 
 def _note_slack(engine: Engine, ratings: Ratings, teams: Ints) -> None:
-    names = sorted({str(ratings.teams[team].name) for team in np.unique(teams)})
-    if len(names) > _MOST_NAMED:
-        names[_MOST_NAMED - 1 :] = [f"and {len(names) - _MOST_NAMED + 1} more"]
+    names = named_teams(str(ratings.teams[team].name) for team in np.unique(teams))
     if names:
-        engine.note(f"With little left to play for, these are forecast below their ratings: {', '.join(names)}.")
+        engine.note(f"With little left to play for, these are forecast below their ratings: {names}.")
 
 
 def _by_result(pairings: _Pairings) -> tuple[Ints, dict[str, Floats | Ints]]:

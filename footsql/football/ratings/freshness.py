@@ -1,5 +1,7 @@
 """Says when a forecast's ratings are out of date, or know more than they could have."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from footsql.engine import Engine
@@ -9,6 +11,8 @@ from footsql.models.store.model import Model
 from footsql.stats.arrays import Floats, Ints
 
 _LONG_BEFORE = 120  # days, which is more than a close season
+_YEAR = 365
+_MOST_NAMED = 12  # teams, in a note
 
 _LATER_RESULTS = """
     SELECT count(*) FROM main.matches
@@ -20,6 +24,31 @@ def note_if_stale(engine: Engine, model: Model) -> None:
     staleness = model.staleness()
     if staleness and staleness.status == "stale":
         engine.note(f"Model '{model.label}' is {staleness}. {staleness.fix(model.name)}.")
+
+
+def note_absences(engine: Engine, ratings: Ratings, teams: Ints) -> None:
+    """Name those of the teams that have left the rated leagues, or have not played for a year."""
+    absent = []
+    for index in np.unique(teams):
+        team = ratings.teams[index]
+        if not team.last_played:
+            continue
+        days_away = ratings.last_days[team.league] - np.datetime64(team.last_played).astype(int)
+        if not team.is_current or days_away > _YEAR:
+            absent.append(f"{team.name} ({team.last_played})")
+    if absent:
+        engine.note(
+            f"These have no recent match in the fit: {named_teams(absent)}. "
+            "As a team's matches age, its rating fades to that of a typical newcomer."
+        )
+
+
+def named_teams(names: Iterable[str]) -> str:
+    """The first few, for a note."""
+    shown = sorted(set(names))
+    if len(shown) > _MOST_NAMED:
+        shown[_MOST_NAMED - 1 :] = [f"and {len(shown) - _MOST_NAMED + 1} more"]
+    return ", ".join(shown)
 
 
 def note_timing(engine: Engine, ratings: Ratings, league: Ints, days: Floats) -> None:

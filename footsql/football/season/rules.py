@@ -30,6 +30,10 @@ class Rule:
     def splits(self) -> bool:
         return self.format == "split"
 
+    @property
+    def named_places(self) -> dict[str, list[int] | None]:
+        return {"promoted": self.promoted, "play_off": self.play_off, "relegated": self.relegated}
+
     def is_complete(self, matches: int, teams: int) -> bool:
         """Whether that many matches let every pair meet as often as it should. True if the rule does not say."""
         return 2 * matches >= (self.meetings or 0) * teams * (teams - 1)
@@ -40,6 +44,11 @@ class Decrees(NamedTuple):
 
     points: Floats
     positions: Floats
+
+
+def from_the_top(places: list[int], team_count: int) -> list[int]:
+    """A rule's places count from 1 at the top, or from -1 at the bottom."""
+    return [team_count + 1 + place if place < 0 else place for place in places]
 
 
 def read_rule(engine: Engine, league: str, season: str) -> Rule:

@@ -79,13 +79,13 @@ def appearances(matches: list[Match]) -> Counter[str]:
     return Counter(team for match in matches for team in match.pairing)
 
 
-def find_season(engine: Engine, league: str, name: str | None) -> Season:
-    """The season of that name, or else the latest. `league` is a code or an alias."""
+def find_season(engine: Engine, league: str, name: str | None, as_of: datetime.date | None = None) -> Season:
+    """The season of that name, or else the one at `as_of`, or else the latest. `league` is a code or an alias."""
     code = _league_code(engine, league)
     seasons, unranked = _read_seasons(engine, code)
     names = list(seasons)
     if not name:
-        name = names[-1] if names else ""
+        name = _season_at(seasons, as_of)
     if name not in seasons:
         raise ModelError(f"matches has no season '{name}' of {code}. Its latest are {names[-3:]}.", about=name)
     if name in unranked:
@@ -98,6 +98,15 @@ def find_season(engine: Engine, league: str, name: str | None) -> Season:
     earlier = [seasons[each] for each in earlier_names[-2:]]
     is_latest = name == names[-1]
     return Season(code, name, read_rule(engine, code, name), seasons[name], earlier, is_latest)
+
+
+def _season_at(seasons: dict[str, list[Match]], day: datetime.date | None) -> str:
+    """The first season that is not over before that day, which in summer is the next to start. Or else the latest."""
+    if day:
+        for name, matches in seasons.items():
+            if any(match.date and match.date >= day for match in matches):
+                return name
+    return next(reversed(seasons), "")
 
 
 def _league_code(engine: Engine, league: str) -> str:

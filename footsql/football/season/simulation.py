@@ -7,12 +7,13 @@ import pyarrow as pa
 
 from footsql.engine import Engine, Source
 from footsql.errors import ModelError, counted
+from footsql.football.ratings.freshness import note_absences
 from footsql.football.ratings.saved import Ratings, saved_ratings
 from footsql.football.ratings.team_lookup import TeamLookup
 from footsql.football.season.measures import Games
 from footsql.football.season.monte_carlo import BATCH_MATCHES, Fixtures, play
 from footsql.football.season.remaining import results_and_fixtures
-from footsql.football.season.rules import Rule, read_decrees
+from footsql.football.season.rules import Rule, from_the_top, read_decrees
 from footsql.football.season.schedule import Match, Season, find_season, teams_of
 from footsql.football.season.standings import Ranking, Tables
 from footsql.models.registry import table_function
@@ -44,7 +45,7 @@ def simulate_season(
     """Each team's finishing odds: the results in `matches` stand, and the rest of the season is played many times."""
     if not 1 <= simulations <= MAX_SIMULATIONS or seed < 0:
         raise ModelError(f"simulations must be from 1 to {MAX_SIMULATIONS:,}, and seed zero or more.")
-    schedule, ratings = _season_and_ratings(engine, model, league, season)
+    schedule, ratings = _season_and_ratings(engine, model, league, season, as_of)
     rated_until = datetime.date.fromisoformat(ratings.last_played)
     results, remaining = results_and_fixtures(engine, schedule, rated_until, fixtures, as_of)
 
@@ -54,6 +55,7 @@ def simulate_season(
     result_teams, fixture_teams = np.split(teams, [len(results)])
     lookup = TeamLookup(engine, ratings, newcomers=[*schedule.teams, *(newcomers or ())])
     rated_league, rated_teams = lookup.find((match.home, match.away, schedule.league) for match in remaining)
+    note_absences(engine, ratings, rated_teams)
     share_left = _share_left(results, remaining)
     to_play = Fixtures(fixture_teams, rated_teams, rated_league, len(names), len(matches), share_left)
 
@@ -82,7 +84,7 @@ def simulate_season(
 
 
 def _season_and_ratings(
-    engine: Engine, model: Model, league: str | None, season: str | int | None
+    engine: Engine, model: Model, league: str | None, season: str | int | None, as_of: datetime.date | None
 ) -> tuple[Season, Ratings]:
     """The season to play, and the one group of the model that rates its league."""
     groups = saved_ratings(model, "simulate_season").values()
@@ -91,7 +93,9 @@ def _season_and_ratings(
     if league is None and not has_one_named_league:
         raise ModelError("Say which league to simulate, as in league := 'E0'.", about="simulate_season")
     season_name = None if season is None else str(season)
-    found = find_season(engine, league or leagues[0], season_name)
+    found = find_season(engine, league or leagues[0], season_name, as_of)
+    if not (league and season_name):
+        engine.note(f"This is {found.league} {found.name}. To play another, give league := and season :=.")
 
     # Ratings that were fitted on rows with no league may be of any.
     suitable = {found.league, ""}
@@ -121,13 +125,9 @@ def _note_rules(engine: Engine, season: Season, names: list[str], ranking: Ranki
         engine.note(f"The points include the whole season's adjustments: {', '.join(adjusted)}.")
     if season.rule.format == "play_offs":
         engine.note("These are places in the regular season. Play-offs decide the title, and are not played here.")
-    unknown = [column for column, places in _places(season.rule).items() if places is None]
+    unknown = [column for column, places in season.rule.named_places.items() if places is None]
     if unknown:
         engine.note(f"league_rules has no places for {season.league} {season.name} in: {', '.join(unknown)}.")
-
-
-def _places(rule: Rule) -> dict[str, list[int] | None]:
-    return {"promoted": rule.promoted, "play_off": rule.play_off, "relegated": rule.relegated}
 
 
 def _games(matches: list[Match], teams: Ints) -> Games:
@@ -164,15 +164,15 @@ def _summary(names: list[str], played: Ints, current: Tables, final: Tables, rul
         "bottom_three": np.mean(final.places >= team_count - 3, axis=0),
         "positions": chances.tolist(),
     }
-    for column, places in _places(rule).items():
+    for column, places in rule.named_places.items():
         columns[column] = _chance_of(places, chances)
     return pa.table(columns).sort_by("expected_position")
 
 
 def _chance_of(places: list[int] | None, chances: Floats) -> pa.Array:
-    """Each team's chance of any of the places, which count from 1 at the top or from -1 at the bottom."""
+    """Each team's chance of any of the places."""
     team_count = len(chances)
     if places is None:
         return pa.nulls(team_count, pa.float64())
-    is_among = [place in places or place - team_count - 1 in places for place in range(1, team_count + 1)]
+    is_among = np.isin(np.arange(team_count) + 1, from_the_top(places, team_count))
     return pa.array(chances[:, is_among].sum(axis=1))

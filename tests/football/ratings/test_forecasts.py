@@ -146,3 +146,15 @@ def test_accuracy_on_six_real_leagues(load_real):
         assert_probabilities(rows)
         assert len(rows) == 8380
         assert rows.market_rps.mean() < rows.rps.mean() < most
+
+
+def test_a_long_gone_team_is_forecast_as_a_newcomer_with_a_note(load_real):
+    db = load_real("serie-a", years=range(17, 26))
+    db.sql("CREATE MODEL d USING team_ratings() AS FROM matches")
+    gone, new, current = (
+        db.sql(f"SELECT away_win FROM forecast('d', {fixture('Inter', team)}, newcomers := ['Bari'])")
+        for team in ("Chievo", "Bari", "Lecce")
+    )
+    assert gone.fetchall()[0] == pytest.approx(new.fetchall()[0], abs=0.003)
+    assert "no recent match in the fit: Chievo (2019-05-25)." in " ".join(gone.notes)
+    assert "no recent match" not in " ".join(new.notes + current.notes)

@@ -127,7 +127,7 @@ def test_the_real_groups_are_not_used_before_the_split(db):
 def test_four_meetings_are_inferred(db):
     insert(db, "SC1", "2021-22", round_robin("ABCD", meetings=3))
     db.sql(FIT)
-    assert "Inferred 6 remaining fixtures" in db.sql("FROM simulate_season('r', simulations := 1)").notes[0]
+    assert "Inferred 6 remaining fixtures" in db.sql("FROM simulate_season('r', simulations := 1)").notes[1]
 
 
 @pytest.mark.parametrize(("league", "message"), [("Valley Cup", "no table to simulate"), ("USA", "cannot be inferred")])

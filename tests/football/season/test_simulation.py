@@ -165,3 +165,25 @@ def test_level_teams_are_parted_by_the_leagues_rule(db, league):
             f"SELECT team FROM {as_it_stands} ORDER BY expected_position",
         ):
             assert [keys[team] for (team,) in db.sql(query)] == sorted(keys.values(), reverse=True), query
+
+
+@pytest.mark.parametrize(
+    ("day", "season", "leaders_points"),
+    [
+        ("2024-01-01", "2023-24", 42),
+        ("2023-07-01", "2023-24", 0),
+        ("2022-01-01", "2022-23", 0),
+        ("2030-01-01", "2024-25", 82),
+    ],
+)
+def test_a_day_picks_its_own_season(load_real, day, season, leaders_points):
+    db = load_real("bundesliga", years=range(22, 25))
+    db.sql("CREATE MODEL d USING team_ratings() AS FROM matches WHERE match_date < '2024-01-01'")
+    result = db.sql(f"SELECT max(points) FROM simulate_season('d', as_of := DATE '{day}', simulations := 10)")
+    assert result.fetchall() == [(leaders_points,)]
+    assert f"This is D1 {season}." in result.notes[0]
+
+
+@pytest.mark.parametrize("given", ["", ", league := 'SIM'", ", season := '2024-25'"])
+def test_a_league_or_season_that_was_not_given_is_named(sample, given):
+    assert "This is SIM 2024-25." in sample.sql(f"FROM simulate_season('r', simulations := 10{given})").notes[0]
