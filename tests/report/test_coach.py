@@ -240,3 +240,28 @@ def test_a_goalkeeper_is_not_asked_for_what_is_loaded(league, tmp_path):
     (key,) = one(league, "SELECT min(player_key) FROM player_matches WHERE position = 'GK'")
     report = Report(league, tmp_path, player=key)
     assert "Load " not in report.text and report.row("Passes") and "Non-penalty" not in report.text
+
+
+def test_certain_is_kept_for_what_the_points_prove(db, shared, tmp_path):
+    db.load_seasons([shared / "data/seasons/serie-a/season-2526.csv"])
+
+    def odds(*teams):
+        rows = Report(db, tmp_path, league="I1").rows
+        return [next(row for row in rows if row[0] == team)[4:] for team in teams]
+
+    # With three matches left, Inter lead by 12 points, and the last two are 12 and 14 from safety.
+    inter, verona, pisa, cremonese = odds("Inter", "Verona", "Pisa", "Cremonese")
+    assert inter[:2] == ["certain", "certain"] and verona[0] == pisa[0] == "certain" != cremonese[0]
+    # A lead of 9 can still be caught.
+    db.sql("INSERT INTO point_adjustments VALUES ('I1', '2025-26', 'Inter', -3, NULL)")
+    assert odds("Inter")[0][:2] == [">99%", "certain"]
+
+
+def test_the_best_defence_ranks_first(db, shared, tmp_path):
+    db.load_seasons([shared / "data/seasons/premier-league/season-2122.csv"])
+    # Both conceded 26, the fewest. City scored 99 and Liverpool 94, and Norwich scored fewest and conceded most.
+    for team, attack, defence in [("Man City", 1, "1st"), ("Liverpool", 2, "1st"), ("Norwich", 20, "20th")]:
+        report = Report(db, tmp_path, team=team)
+        assert report.row("Goals scored")[3].startswith(str(attack))
+        assert report.row("Goals conceded")[3] == f"{defence} of 20"
+        assert "Rank (1st is best)" in report.text

@@ -1,6 +1,9 @@
 """The report on a league's season."""
 
 from footsql.errors import counted
+from footsql.football.season.certainty import possible_places
+from footsql.football.season.rules import from_the_top
+from footsql.football.season.schedule import Season, find_season
 from footsql.report.coach import figures, missing, phrases
 from footsql.report.coach.desk import Desk
 from footsql.report.coach.missing import Missing
@@ -39,7 +42,8 @@ def league_page(desk: Desk, league: League) -> Page:
         table = desk.rows(f"FROM expected_table({league.arguments}{desk.xg_option})")
         blocks += _table(table)
     with page.section("Season odds") as blocks:
-        blocks += _odds(figures.season_odds(desk, league))
+        odds = figures.season_odds(desk, league)
+        blocks += _odds(odds, find_season(desk.engine, str(league.league), league.season))
     page.pictures("Places and strengths", positions, strengths)
     with page.section("Over- and under-performing") as blocks:
         blocks += _performance(table)
@@ -65,7 +69,7 @@ def _table(table: list[Row]) -> list[Block]:
     return blocks
 
 
-def _odds(odds: figures.SeasonOdds) -> list[Block]:
+def _odds(odds: figures.SeasonOdds, season: Season) -> list[Block]:
     blocks: list[Block] = []
     if odds.as_of:
         blocks.append(Text(f"The season is over. This is how it looked halfway, on {phrases.day(odds.as_of)}."))
@@ -74,16 +78,32 @@ def _odds(odds: figures.SeasonOdds) -> list[Block]:
         shown.pop("top_four", None)
     if odds.teams[0]["relegated"] is None:
         shown["bottom_three"] = ">Last three"
+    certain = _certainties(odds, season)
     rows = []
     for team in odds.teams:
         likely = f"{team['points_low']:.0f}–{team['points_high']:.0f}"
-        chances = [chance(min(team[name], _NEARLY_SURE)) if team[name] else "" for name in shown]
+        chances = ["certain" if name in certain[team["team"]] else _open_chance(team[name]) for name in shown]
         rows.append([team["team"], f"{team['points']:.0f}", f"{team['expected_points']:.0f}", likely, *chances])
     blocks.append(
         Table(["<Team", "?Had" if odds.as_of else "?Now", ">Points forecast", "?Likely range", *shown.values()], rows)
     )
-    blocks.append(Text(" ".join(["A blank never happened in 10,000 plays of the season.", *odds.notes]), "note"))
+    notes = ["A blank never happened in 10,000 plays of the season."]
+    if any("certain" in row for row in rows):
+        notes.append("Certain means that no results can change it.")
+    blocks.append(Text(" ".join([*notes, *odds.notes]), "note"))
     return blocks
+
+
+def _open_chance(share: float | None) -> str:
+    return chance(min(share, _NEARLY_SURE)) if share else ""
+
+
+def _certainties(odds: figures.SeasonOdds, season: Season) -> dict[str, set[str]]:
+    """For each team, the columns of its odds that the points have already settled in full."""
+    outcomes = {"title": [1], "top_four": [1, 2, 3, 4], "bottom_three": [-1, -2, -3], **season.rule.named_places}
+    places = {name: set(from_the_top(each or [], len(odds.teams))) for name, each in outcomes.items()}
+    possible = possible_places(season, odds.as_of, {team["team"]: team["points"] for team in odds.teams})
+    return {team: {name for name in places if places[name].issuperset(own)} for team, own in possible.items()}
 
 
 def _performance(table: list[Row]) -> list[Block]:

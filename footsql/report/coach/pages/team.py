@@ -24,16 +24,19 @@ _HEADLINES = {
     "goals_for": "Goals scored", "goals_against": "Goals conceded", "xg_for": "xG for", "xg_against": "xG against",
     "shots_for": "Shots", "shots_against": "Shots faced", "shots_ot_for": "On target",
     "shots_ot_against": "On target faced", "corners_for": "Corners", "corners_against": "Corners faced",
-    "passes_for": "Passes", "fouls_for": "Fouls", "yellows_for": "Yellow cards",
+    "passes_for": "Passes (1st is most)", "fouls_for": "Fouls", "yellows_for": "Yellow cards",
+}  # fmt: skip
+_FEWER_IS_BETTER = {
+    "goals_against", "xg_against", "shots_against", "shots_ot_against", "corners_against", "fouls_for", "yellows_for",
 }  # fmt: skip
 
 
 def team_page(desk: Desk, team: Team) -> Page:
     page = Page(desk, team.team, ["Team report", team.season_name])
-    profile: list[Row] = []
+    league_profile: list[Row] = []
     with page.section("What stands out") as blocks:
-        profile = [row for row in figures.team_profile(desk, team, "the findings") if row["team"] == team.team]
-        blocks += _findings(profile)
+        league_profile = figures.team_profile(desk, team, "the findings")
+        blocks += _findings([row for row in league_profile if row["team"] == team.team])
     with page.section("The season") as blocks:
         blocks += _standing(desk, team)
         blocks += recent_form(desk, team.team, team.in_season)
@@ -44,7 +47,7 @@ def team_page(desk: Desk, team: Team) -> Page:
     with page.section("Next fixtures") as blocks:
         blocks += _fixtures(desk, team)
     with page.section("Per match") as blocks:
-        blocks += _per_match(profile)
+        blocks += _per_match(league_profile, team.team)
     return page
 
 
@@ -140,12 +143,21 @@ def _fixtures(desk: Desk, team: Team) -> list[Block]:
     return [Table(["<Date", "<Opponent", ">Win", ">Draw", ">Lose"], rows)]
 
 
-def _per_match(profile: list[Row]) -> list[Block]:
-    by_measure = {row["measure"]: row for row in profile}
+def _per_match(league_profile: list[Row], team: str) -> list[Block]:
+    by_measure = {row["measure"]: row for row in league_profile if row["team"] == team}
     rows = []
     for measure, name in _HEADLINES.items():
         if row := by_measure.get(measure):
             places = phrases.places_for(row["league_mean"])
-            rank = f"{phrases.ordinal(row['rank'])} of {row['teams']}" if row["rank"] else None
+            rank = f"{phrases.ordinal(_rank_from_best(row, league_profile))} of {row['teams']}" if row["rank"] else None
             rows.append((name, decimals(row["per_match"], places), decimals(row["league_mean"], places), rank))
-    return [Table(["<", ">This team", ">League", ">Rank (1st is most)"], rows)] if rows else []
+    return [Table(["<", ">This team", ">League", ">Rank (1st is best)"], rows)] if rows else []
+
+
+def _rank_from_best(own: Row, league_profile: list[Row]) -> int:
+    """`team_profile` ranks from the most. Teams that are level share the better rank."""
+    rank: int = own["rank"]
+    if own["measure"] not in _FEWER_IS_BETTER:
+        return rank
+    ranks = [row["rank"] for row in league_profile if row["measure"] == own["measure"] and row["rank"]]
+    return 1 + sum(other > rank for other in ranks)
