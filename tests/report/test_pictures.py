@@ -224,3 +224,13 @@ def test_a_shot_map_knows_the_standard_model_by_any_name(db):
     db.sql(standard.replace("MODEL xg ", "MODEL chances "))
     db.sql("CREATE MODEL later USING logistic('is_goal ~ angle') AS FROM shot_features")
     assert "from the model chances" in " ".join(" ".join(text.get_text() for text in plot(db, "shots").texts).split())
+
+
+@pytest.mark.parametrize("kind", ["binned", "fit"])
+def test_penalties_make_no_spike_in_a_curve(db, shared, kind):
+    db.load_shots([shared / "data/shots/understat-r-snake-serie-a-2019.csv"])
+    db.sql("CREATE MODEL xg USING expected_goals() AS FROM shot_features")
+    [(others,)] = db.sql("SELECT count(*) FROM shot_features WHERE NOT is_penalty").fetchall()
+    figure = plot(db, kind, "xg", x="angle")
+    assert "Penalties are left out." in words(figure) and f"The {others:,} rows are binned." in words(figure)
+    assert "left out" not in words(plot(db, "binned", "xg", x="minute", where="is_penalty"))

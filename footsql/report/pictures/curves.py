@@ -1,6 +1,7 @@
 """`fit` and `binned`: the response against one column, with what the model makes of it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,7 +10,7 @@ from footsql.models.design.levels import label_sql
 from footsql.report import words
 from footsql.report.pictures.canvas import GREY, INK, ORANGE, Canvas, Handle, as_percent, label, panel_for_each, series
 from footsql.report.pictures.points import bins_of, require_rows, scatter, whiskers
-from footsql.report.rows import arrays, finite, spelled
+from footsql.report.rows import aggregates, arrays, finite, lower_case_types, spelled
 from footsql.report.subject import PREDICTED, Subject
 from footsql.report.trials import binned_sentence, observations
 from footsql.sql.quoting import identifier, literal
@@ -27,7 +28,9 @@ def fit(subjects: Sequence[Subject], *, x: str | None = None, at: Mapping[str, o
     canvas = _canvas(subjects, x)
     for subject, panel in zip(subjects, canvas.panels):
         column = spelled(x, _numeric_columns(subject), f"the numeric columns of '{subject.model.label}'")
-        _draw_fit(canvas, panel, subject, column, at)
+        is_about_penalties = "is_penalty" in (name.lower() for name in [column, *(at or {})])
+        shown = subject if is_about_penalties else _without_penalties(canvas, subject)
+        _draw_fit(canvas, panel, shown, column, at)
     return canvas
 
 
@@ -39,11 +42,25 @@ def binned(subjects: Sequence[Subject], *, x: str | None = None) -> Canvas:
         require_mean(subject)
         columns = list(subject.engine.column_types(subject.rows))
         column = spelled(x, columns, "the columns of the rows")
+        shown = subject if column.lower() == "is_penalty" else _without_penalties(canvas, subject)
         if subject.model.can("levels"):
-            _draw_binned_levels(canvas, panel, subject, column)
+            _draw_binned_levels(canvas, panel, shown, column)
         else:
-            _draw_binned_means(canvas, panel, subject, column)
+            _draw_binned_means(canvas, panel, shown, column)
     return canvas
+
+
+def _without_penalties(canvas: Canvas, subject: Subject) -> Subject:
+    """Penalties share one spot, and would make a spike in its bin. They stay if there is nothing else."""
+    if "is_penalty" not in lower_case_types(subject.engine, subject.rows):
+        return subject
+    is_other_shot = "TRY_CAST(is_penalty AS BOOLEAN) IS NOT TRUE"
+    [kinds] = aggregates(subject.engine, [f"count(DISTINCT {is_other_shot})"], subject.rows)
+    if kinds < 2:
+        return subject
+    canvas.note("Penalties are left out.")
+    where = f"({subject.where}\n) AND {is_other_shot}" if subject.where else is_other_shot
+    return replace(subject, where=where)
 
 
 def require_mean(subject: Subject) -> None:
