@@ -1,11 +1,8 @@
 """`footsql migrate` and `footsql backup`."""
 
-from pathlib import Path
-
 import click
 
-from footsql.cli.context import database_path, open_database, say
-from footsql.errors import Error
+from footsql.cli.context import open_database, open_existing_database, say
 
 
 @click.command()
@@ -22,8 +19,6 @@ def migrate() -> None:
 @click.argument("file", type=click.Path(dir_okay=False))
 def backup(file: str) -> None:
     """Write a consistent copy of the database to a new FILE."""
-    if not Path(database_path()).expanduser().exists():
-        raise Error(f"There is no database at {database_path()} to back up. Give its path with --db.")
-    with open_database() as db:
+    with open_existing_database() as db:
         db.backup(file)
     say([f"Saved a copy as {file}."])

@@ -1,12 +1,16 @@
 """What every command shares: the database, and the way notes and progress reach the user."""
 
+import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import click
+
+from footsql.errors import DatabaseError
 
 if TYPE_CHECKING:
     from footsql.database import Database
@@ -32,6 +36,22 @@ def open_database(path: str | None = None) -> Iterator["Database"]:
             yield db
         finally:
             progress.clear()
+
+
+def open_existing_database() -> AbstractContextManager["Database"]:
+    """For a command that has no use for an empty database, so that a mistyped path does not make one."""
+    from footsql.database.opening import MEMORY
+    from footsql.database.wal import check_log_has_database
+
+    path = database_path()
+    file = Path(path).expanduser()
+    if path != MEMORY and not os.path.exists(file):  # noqa: PTH110 (Path's method raises for a name that is too long)
+        check_log_has_database(file)
+        raise DatabaseError(
+            f"There is no database at {path}: the file does not exist. Give its path with --db, "
+            "or make one with `footsql load`, `footsql fetch` or `footsql demo`."
+        )
+    return open_database()
 
 
 def standard_input() -> IO[str]:

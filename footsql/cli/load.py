@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from footsql.cli.context import database_path, open_database, say
+from footsql.cli.context import database_path, open_database, open_existing_database, say
 from footsql.cli.refresh import refresh_aloud
 from footsql.load.report import FilesRefused, Load, summaries
 
@@ -167,5 +167,5 @@ def fetch(league: str, names: tuple[str, ...], dry_run: bool, refresh: bool, **o
 @click.argument("load_id", type=int)
 def unload(load_id: int) -> None:
     """Take one load back. The table loads lists them."""
-    with open_database() as db:
+    with open_existing_database() as db:
         say([db.unload(load_id)])

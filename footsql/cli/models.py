@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from footsql.cli.context import open_database, safe, say
+from footsql.cli.context import open_database, open_existing_database, safe, say
 from footsql.errors import Error, counted
 
 
@@ -20,17 +20,17 @@ def models(context: click.Context) -> None:
 @click.option("--format", "style", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True)
 def list_models(style: str) -> None:
     """List the models, and say which are stale or broken."""
-    from footsql.cli.output import print_results
+    from footsql.cli.output import models_query, print_results
 
-    with open_database() as db:
-        print_results(db, "SHOW MODELS", style)
+    with open_existing_database() as db:
+        print_results(db, models_query(style), style)
 
 
 @models.command()
 @click.argument("names", nargs=-1, required=True)
 def show(names: tuple[str, ...]) -> None:
     """Print what R's summary() does, and the equation. NAME@2 is an earlier version."""
-    with open_database() as db:
+    with open_existing_database() as db:
         summaries = [db.summary(name) for name in names]
         click.echo(safe("\n\n".join(summaries)))
 
@@ -39,7 +39,7 @@ def show(names: tuple[str, ...]) -> None:
 @click.argument("names", nargs=-1, required=True)
 def drop(names: tuple[str, ...]) -> None:
     """Drop models, with all their versions."""
-    with open_database() as db:
+    with open_existing_database() as db:
         for name in names:
             db.drop_model(name)
             say([f"Dropped {name}."])
@@ -52,7 +52,7 @@ def refresh(names: tuple[str, ...], stale: bool) -> None:
     """Refit models on their stored queries. One that fails keeps its last version."""
     if bool(names) == stale:
         raise click.UsageError("Name the models, or give --stale.")
-    with open_database() as db:
+    with open_existing_database() as db:
         outcomes = db.refresh_models(*names)
     if not outcomes:
         say(["No model is stale."])
@@ -70,7 +70,7 @@ def refresh(names: tuple[str, ...], stale: bool) -> None:
 @click.option("--keep", type=click.IntRange(min=1), required=True, help="How many of the newest versions to keep.")
 def prune(names: tuple[str, ...], keep: int) -> None:
     """Drop old versions of these models, or of all. One that a view, a macro or another model uses is spared."""
-    with open_database() as db:
+    with open_existing_database() as db:
         dropped = db.prune_models(*names, keep=keep)
     say([f"Dropped {counted(len(dropped), 'old version')}."])
 
@@ -86,7 +86,7 @@ def export(name: str, dialect: str | None, table: str | None, output: str | None
 
     if table and not dialect:
         raise click.UsageError("--table is for a query, so it needs --dialect.")
-    with open_database() as db:
+    with open_existing_database() as db:
         if dialect:
             query = db.model_sql(name, dialect, table=table or "new_rows") + "\n"
             if not output:

@@ -8,6 +8,18 @@ from footsql.cli.context import progress, safe, say
 from footsql.cli.plain import FORMATS
 from footsql.database import Database, Result
 
+_LONGEST_FORMULA = 40
+_MODELS_IN_BRIEF = f"""
+    SELECT * REPLACE (
+        CASE WHEN length(formula) <= {_LONGEST_FORMULA} THEN formula
+             ELSE left(formula, {_LONGEST_FORMULA - 3}) || '...' END AS formula)
+    FROM (SHOW MODELS) ORDER BY model"""
+
+
+def models_query(style: str) -> str:
+    """The statement that lists the models. In a terminal's table, a long formula would bury the list."""
+    return _MODELS_IN_BRIEF if style == "table" and sys.stdout.isatty() else "SHOW MODELS"
+
 
 def print_results(db: Database, script: str, style: str) -> None:
     """Run each statement, and print its rows as a `table`, `csv` or `json`, and then its notes."""

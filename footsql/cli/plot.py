@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from footsql.cli.context import open_database, say
+from footsql.cli.context import open_existing_database, say
 from footsql.cli.topics import topic_options
 
 
@@ -81,7 +81,7 @@ def plot(kind: str, names: tuple[str, ...], output: str | None, **options: Any) 
 
     output = output or f"{kind}.png"
     picture_format(output)  # refuses an unknown ending before any work is done
-    with open_database() as db:
+    with open_existing_database() as db:
         figure = report.plot(db, kind, *names, **options)
         path = save_picture(db, figure, output)
         say([f"Wrote {path}."])

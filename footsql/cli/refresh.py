@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from footsql.cli.context import open_database, say
+from footsql.cli.context import open_existing_database, say
 
 if TYPE_CHECKING:
     from footsql.database import Database
@@ -16,7 +16,7 @@ def refresh() -> None:
 
     One that fails keeps its old rows, and the rest go on.
     """
-    with open_database() as db:
+    with open_existing_database() as db:
         refresh_aloud(db)
 
 

@@ -2,7 +2,7 @@
 
 import click
 
-from footsql.cli.context import open_database, say
+from footsql.cli.context import open_existing_database, say
 from footsql.cli.topics import topic_options
 
 
@@ -21,6 +21,6 @@ def report(models: tuple[str, ...], output: str, title: str | None, **topic: str
     """
     from footsql.report import write_report
 
-    with open_database() as db:
+    with open_existing_database() as db:
         path = write_report(db, output, models, title, **topic)
         say([f"Wrote {path}."])

@@ -17,7 +17,7 @@ from pygments.lexers.sql import SqlLexer
 from footsql.cli.cancelling import cancellable
 from footsql.cli.completion import SQLCompleter
 from footsql.cli.context import progress, safe, say, show
-from footsql.cli.output import print_result
+from footsql.cli.output import models_query, print_result
 from footsql.cli.plain import FORMATS
 from footsql.database import Database, Result
 from footsql.database.own_files import check_outputs
@@ -113,7 +113,7 @@ def _carry_out(db: Database, words: list[str], style: str) -> None:
         case ["tables"]:
             _run(db, _TABLES, style)
         case ["models"]:
-            _run(db, "SHOW MODELS", style)
+            _run(db, models_query(style), style)
         case ["summary", name]:
             show(db.summary(name))
         case ["help" | "?"]:

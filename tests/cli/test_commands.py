@@ -111,3 +111,20 @@ def test_models_prune_leaves_the_models_that_are_not_named(club, run):
         kept = db.sql("SELECT model, list(version ORDER BY version) FROM model_versions GROUP BY model")
         versions = dict(kept)
     assert (versions["age_curve"], versions["goals_ols"]) == ([2], [1, 2])
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["models", "models list", "models show xg", "models drop xg", "models refresh --stale", "models prune --keep 1",
+     "models export xg -o xg.json", "report", "plot shots", "backup copy.duckdb", "unload 1", "refresh"],
+)  # fmt: skip
+def test_a_mistyped_path_makes_no_database(run, tmp_path, command):
+    done = run("--db", "typo.duckdb", *command.split(), check=False)
+    assert done.returncode == 1 and "no database at typo.duckdb" in done.stderr and "footsql load" in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_pipe_gets_whole_formulas(run, club):
+    with footsql.connect(club) as db:
+        formula = max((each for (each,) in db.sql("SELECT formula FROM (SHOW MODELS)") if each), key=len)
+    assert len(formula) > 100 and formula in run("models", "list").stdout

@@ -54,6 +54,7 @@ def test_a_files_name_is_spelled_out(tmp_path):
 
 
 def test_a_failed_refresh_is_spelled_out():
+    said("migrate")
     assert_spelled(said("models", "refresh", TITLE))
 
 

@@ -109,3 +109,9 @@ def catalogue():
             CREATE TABLE mine AS SELECT range AS "odd name", range % 3 AS y FROM range(9);
             CREATE MODEL slope USING ols('y ~ "odd name"') AS FROM mine""")
         yield db
+
+
+def test_the_list_of_models_shortens_a_long_formula(terminal):
+    rows = "SELECT sin(range) AS y, range AS a_column_with_a_name_that_goes_on_and_on FROM range(9)"
+    terminal.type(f"CREATE MODEL m USING ols('y ~ a_column_with_a_name_that_goes_on_and_on') AS {rows};\r", "MODEL\r\n")
+    terminal.type(".models\r", "y ~ a_column_with_a_name_that_goes_on...")
