@@ -38,7 +38,8 @@ def record(engine: Engine, job: Job, stored: list[tuple[Load, Reading]]) -> None
     for load, reading in stored:
         identity = {"load_id": load.load_id, "file": reading.origin}
         counts = {name: getattr(load, name) for name in ("added", "changed", "unchanged", "problems")}
-        loads.append({**identity, "digest": reading.digest, **counts})
+        options = json.dumps({**job.options, **reading.recorded})
+        loads.append({**identity, "digest": reading.digest, "options": options, **counts})
         for problem in sorted(reading.problems, key=lambda problem: problem.line):
             problems.append(identity | problem._asdict())
 
@@ -47,9 +48,9 @@ def record(engine: Engine, job: Job, stored: list[tuple[Load, Reading]]) -> None
         engine.execute(
             f"""
             INSERT INTO loads BY NAME
-            SELECT *, ? AS kind, ? AS target, ? AS options, make_timestamp(epoch_us(now())) AS loaded_at FROM {rows}
+            SELECT *, ? AS kind, ? AS target, make_timestamp(epoch_us(now())) AS loaded_at FROM {rows}
             """,
-            [job.kind.name, job.table, json.dumps(job.options)],
+            [job.kind.name, job.table],
         )
     if problems:
         rows = engine.register(pa.Table.from_pylist(problems))

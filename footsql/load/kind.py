@@ -7,6 +7,7 @@ from typing import Any
 
 from footsql.engine import Engine
 from footsql.errors import LoadError
+from footsql.load.mistaken import other_command
 from footsql.load.reading.decoding import decode
 from footsql.load.reading.frames import as_csv
 from footsql.load.reading.grid import Grid, read_grid
@@ -25,6 +26,16 @@ class Job:
     options: Mapping[str, Any]  # kept as JSON in `loads`, to recognise a repeat
     read: Callable[[Grid], Reading]
 
+    def read_or_advise(self, grid: Grid) -> Reading:
+        """Read a table. If it fails and is plainly another command's, say that instead."""
+        try:
+            return self.read(grid)
+        except LoadError as error:
+            advice = other_command(grid, self.kind.name)
+            if advice and "columns" not in self.options:  # a user who names columns means this command
+                raise type(error)(advice) from error
+            raise
+
 
 class Kind(ABC):
     """A kind of load, such as seasons or shots. One whose table is footsql's own extends `MergedKind`."""
@@ -37,14 +48,14 @@ class Kind(ABC):
         if isinstance(content, LoadError):
             raise content
         if isinstance(content, Grid):
-            return replace(job.read(content), digest=digest_of_cells(content))
+            return replace(job.read_or_advise(content), digest=digest_of_cells(content))
 
         data = content if isinstance(content, bytes) else as_csv(content)
         text = decode(data)
         if is_json(text):
-            reading = read_json(text, part.wanted, job.read)
+            reading = read_json(text, part.wanted, job.read_or_advise)
             return replace(reading, digest=digest_with(digest_of(data), part.wanted))
-        return replace(job.read(read_grid(text)), digest=digest_of(data))
+        return replace(job.read_or_advise(read_grid(text)), digest=digest_of(data))
 
     def goes_with(self, reading: Reading, other: Reading) -> bool:
         """Whether two sheets or files, which the user did not name one by one, are meant for the same table."""

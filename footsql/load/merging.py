@@ -12,7 +12,7 @@ from footsql.errors import counted
 from footsql.load import history, upgrading
 from footsql.load.kind import Job, Kind
 from footsql.load.ledger.claims import Ledger
-from footsql.load.ledger.repeats import earlier_loads, repeated_load
+from footsql.load.ledger.repeats import earlier_loads
 from footsql.load.linking.feeds import withdraw_results
 from footsql.load.reading.result import Reading
 from footsql.load.replacing import Replacement
@@ -34,6 +34,10 @@ class MergedKind(Kind):
     def identify(self, engine: Engine, rows: pa.Table) -> pa.Table:
         """Return the rows with their ids. They come with a `load_id` and a `row_index`."""
 
+    def prepare(self, engine: Engine, readings: list[Reading], so_far: Outcome) -> list[Reading]:
+        """Return files as they are to be stored, in the light of what is there. Add any refusal to `so_far`."""
+        return readings
+
     def refresh(self, engine: Engine) -> None:
         """Update whatever is derived from the table, after a load or an unload."""
 
@@ -45,7 +49,8 @@ class MergedKind(Kind):
         loads: list[Load] = []
         for group in disjoint_groups(readings, _GROUP_ROWS):
             engine.progress(f"Storing {group[0].file}")
-            loads += _GroupMerge(engine, self, job, group).run()
+            if prepared := self.prepare(engine, group, so_far):
+                loads += _GroupMerge(engine, self, job, prepared).run()
         self.refresh(engine)
         self.add_notes(engine, loads)
         return loads
@@ -119,7 +124,7 @@ class _GroupMerge:
         for replacement in replacements:
             incoming = replacement.make_room(incoming)
 
-        repeats = self._find_repeats(incoming, files)
+        repeats = self._find_repeats(files)
         fresh = {load_id: files[load_id] for load_id in files if load_id not in repeats}
         loads = self._merge(incoming, fresh) | self._skip(files, repeats)
 
@@ -152,14 +157,11 @@ class _GroupMerge:
         rows = rows.append_column("row_index", pa.array(np.arange(len(rows))))
         return self.engine.register(self.kind.identify(self.engine, rows))
 
-    def _find_repeats(self, incoming: str, files: Files) -> dict[int, int]:
+    def _find_repeats(self, files: Files) -> dict[int, int]:
         """Return the earlier load of each file that says nothing new."""
         repeats = {}
         for load_id, reading in files.items():
-            earlier = self.earlier[reading.digest]
-            rows = f"(FROM {incoming} WHERE load_id = {load_id})"
-            repeated = repeated_load(self.engine, self.ledger, earlier, rows)
-            if repeated and not earlier.outdated:
+            if repeated := self.earlier[reading.digest].repeated:
                 repeats[load_id] = repeated
         return repeats
 

@@ -21,6 +21,8 @@ def unload(engine: Engine, load_id: int) -> str:
         if not found:
             raise LoadError(f"There is no load {load_id}. The table loads lists them.")
         load_id, kind, table, file = found[0]
+        # First, or linking would still learn from the names that it respelled.
+        engine.execute("UPDATE loads SET options = '{}' WHERE load_id = ?", [load_id])
         kept = KINDS[kind].take_back(engine, table, load_id)
         kept_in = "shots" if kind == EventKind.name else table
         history.forget(engine, load_id)

@@ -1,5 +1,6 @@
 """Stores feeds. A match's events are those of the last file that holds it, and its shots are merged as any others."""
 
+import json
 from collections.abc import Iterable
 from itertools import groupby
 from typing import cast
@@ -14,6 +15,7 @@ from footsql.load.events.shaping import MAX_EVENTS, FeedReading
 from footsql.load.events.unnamed import made_up_by, under_known_ids
 from footsql.load.kind import Job
 from footsql.load.ledger.ids import hashed
+from footsql.load.ledger.repeats import changed_labels
 from footsql.load.ledger.tables import MATCHES
 from footsql.load.linking.feeds import PLAYERS, SIDES
 from footsql.load.merging import disjoint_groups
@@ -49,6 +51,7 @@ class EventKind(ShotKind):
 
     def _store_group(self, engine: Engine, job: Job, readings: list[FeedReading]) -> list[Load]:
         """The files have no match in common."""
+        relabelled = self._take_back_relabelled(engine, job, readings)
         query = "SELECT digest, load_id FROM loads WHERE kind = ? AND list_contains(?, digest)"
         earlier: dict[str, int] = dict(engine.execute(query, [self.name, [each.digest for each in readings]]))
         fresh = [reading for reading in readings if reading.digest not in earlier]
@@ -61,11 +64,25 @@ class EventKind(ShotKind):
             changed = min(events, len(reading.rows))
             counts = (len(reading.rows) - changed, changed, 0, len(reading.problems))
             notes = list(reading.notes)
+            if reading.digest in relabelled:
+                earlier_id = relabelled[reading.digest]
+                notes.append(f"It replaces load {earlier_id}, which was the same file with other options.")
             if matches:
                 notes.append(f"It replaces the events of {counted(matches, 'match')}. Unload it to get those back.")
             loads[reading.digest] = Load(load_id, reading.file, job.table, *counts, notes, glance=reading.glance)
         history.record(engine, job, [(loads[reading.digest], reading) for reading in fresh])
         return [loads.get(each.digest) or history.repeat(job, each, earlier[each.digest]) for each in readings]
+
+    def _take_back_relabelled(self, engine: Engine, job: Job, readings: list[FeedReading]) -> dict[str, int]:
+        """Undo the loads of these files under another league or season, and return each file's."""
+        query = "SELECT digest, load_id, options FROM loads WHERE kind = ? AND list_contains(?, digest)"
+        taken = {}
+        for digest, load_id, options in engine.execute(query, [self.name, [each.digest for each in readings]]):
+            if changed_labels(json.loads(options), job.options):
+                self.take_back(engine, job.table, load_id)
+                history.forget(engine, load_id)
+                taken[digest] = load_id
+        return taken
 
     def _insert(self, engine: Engine, files: _Files) -> dict[int, tuple[int, int]]:
         """Return how many matches and events of earlier loads each load replaces."""

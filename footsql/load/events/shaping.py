@@ -94,13 +94,14 @@ def shape(feed: Feed, labels: Labels) -> FeedReading:
     rows = pa.table(columns | {name: events[name] for name in kept})
     players = _players(feed, keys, play, side, player_ids)
     shots = _shots(feed, events, play, sides, side)
+    unlabelled = sides.drop_columns(["provider_league", "provider_season"])  # other labels make no other file
     return FeedReading(
         rows,
         feed.problems,
         notes,
         scope={(feed.provider, match_id) for match_id in match_ids},
         glance=_glance(len(match_ids), play),
-        digest=_digest(play, sides, players, shots.select(["event_id", "body_part", "situation", "provider_xg"])),
+        digest=_digest(play, unlabelled, players, shots.select(["event_id", "body_part", "situation", "provider_xg"])),
         sides=sides,
         players=players,
         shots=shots,

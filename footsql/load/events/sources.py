@@ -18,7 +18,6 @@ from footsql.load.kind import Job
 from footsql.load.reading.files import File, Standing, find_files
 from footsql.load.reading.labels import Labels
 from footsql.load.reading.parts import TABLE_SUFFIXES
-from footsql.load.reading.result import digest_with
 from footsql.load.report import Outcome
 from footsql.load.sifting import read_file
 
@@ -118,10 +117,7 @@ class Sources:
         read = read_file(self._job, file)
         if read.failures:
             raise read.failures[0][1]
-        readings = cast(list[FeedReading], read.readings)
-        for reading in readings:  # other options give another load
-            reading.digest = digest_with(reading.digest, self._job.options)
-        return readings
+        return cast(list[FeedReading], read.readings)
 
 
 def _alone(name: str, read: Reader) -> Source:

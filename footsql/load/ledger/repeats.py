@@ -25,7 +25,6 @@ class Earlier:
     """The earlier loads of one file."""
 
     repeated: int | None = None  # one that already says all that this load would
-    relabelled: list[int] = field(default_factory=list)  # those with another league or season, which may not matter
     outdated: list[Outdated] = field(default_factory=list)
     needed_options: list[str] = field(default_factory=list)  # those that an old load had, and this one lacks
 
@@ -44,38 +43,32 @@ def earlier_loads(engine: Engine, job: Job, ledger: Ledger, digests: list[str]) 
     for load_id, digest, options, is_old in loads:
         earlier = found[digest]
         before = json.loads(options)
-        has_other_labels = any(_contradict(before, now, name) for name in _LABELS)
-        added_labels = {name for name in _LABELS if name in now and name not in before}
+        new_labels = changed_labels(before, now)
         drops_labels = any(name in before and name not in now for name in _LABELS)
         changed = {name for name in ("columns", "pitch") if before.get(name) != now.get(name)}
         if _contradict(before, now, "provider"):
             changed.add("provider")
 
-        if has_other_labels:
-            if not changed:
-                earlier.relabelled.append(load_id)
-        elif changed or added_labels:
-            earlier.outdated.append(Outdated(load_id, changed | added_labels))
+        if changed or new_labels:
+            earlier.outdated.append(Outdated(load_id, changed | new_labels))
         elif is_old and not drops_labels:
             earlier.outdated.append(Outdated(load_id, set()))
         else:
             earlier.repeated = load_id
             if is_old:
                 earlier.needed_options = [f"--{name} {before[name]}" for name in _LABELS if name in before]
+
+    # An older footsql kept a file under two labels. One reading takes the place of both.
+    for earlier in found.values():
+        if earlier.outdated and earlier.repeated:
+            earlier.outdated.append(Outdated(earlier.repeated, set()))
+            earlier.repeated = None
     return found
 
 
-def repeated_load(engine: Engine, ledger: Ledger, earlier: Earlier, rows: str) -> int | None:
-    """Return the load that these rows repeat. Other options make no new load if they label the rows as before."""
-    if earlier.repeated:
-        return earlier.repeated
-    labels = [ledger.derived.get(name, name) for name in _LABELS]
-    columns = ", ".join([ledger.id, *labels])
-    for load_id in earlier.relabelled:
-        held = f"SELECT {columns} FROM {ledger.holdings(*labels)} WHERE load_id = {load_id}"
-        if not engine.execute(f"{held} EXCEPT SELECT {columns} FROM {rows} LIMIT 1"):
-            return load_id
-    return None
+def changed_labels(before: Mapping[str, object], now: Mapping[str, object]) -> set[str]:
+    """Return which of --league and --season a load gives, that an earlier one lacked or gave otherwise."""
+    return {name for name in _LABELS if name in now and now[name] != before.get(name)}
 
 
 def _contradict(before: Mapping[str, object], now: Mapping[str, object], option: str) -> bool:

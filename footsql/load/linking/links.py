@@ -17,6 +17,7 @@ from footsql.load.linking.aliases import PLAYER_ALIASES, TEAM_ALIASES, Alias, al
 from footsql.load.linking.copies import join_conversions, join_copies, mark_preferred
 from footsql.load.linking.schedule import Appearance, Schedule
 from footsql.load.linking.sides import LINKED, Side, appearances_of, linked_shots, read_sides, register_links
+from footsql.load.linking.spellings import respelled_aliases
 from footsql.load.linking.team_names import learn_names
 from footsql.load.reading.sheet import key
 
@@ -47,10 +48,11 @@ def link(engine: Engine) -> None:
     if has_learned:
         TEAM_ALIASES.forget_learned(engine)
         PLAYER_ALIASES.forget_learned(engine)
-    learned: set[Alias] = set()
+    learned = respelled_aliases(engine)
     has_feeds = feeds.has_feeds(engine)
     if has_shots or has_feeds:
-        links, learned = find_links(engine)
+        links, from_shots = find_links(engine)
+        learned |= from_shots
         SHOTS.update(engine, linked_shots(links), list(LINKED))
         if has_feeds:
             feeds.write_links(engine, links)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from footsql.load.reading.sheet import key
 
-_DAYS_OFF = (timedelta(0), timedelta(-1), timedelta(1))  # providers are in different time zones
+DAYS_OFF = (timedelta(0), timedelta(-1), timedelta(1))  # providers are in different time zones
 
 
 class Appearance(NamedTuple):
@@ -74,7 +74,7 @@ class Schedule:
         """Yield the appearances on a day or a day off, of one team or of all."""
         if day is None:
             return
-        for shift in _DAYS_OFF:
+        for shift in DAYS_OFF:
             by_team = self._by_day.get(day + shift, {})
             if team is None:
                 yield from chain.from_iterable(by_team.values())

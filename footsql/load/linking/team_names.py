@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from footsql.load.linking.schedule import Appearance, Schedule
 from footsql.load.reading.sheet import key
 
-_AGREEMENT = 0.75  # the share of a name's fixtures that must point to one team
-_FEWEST_FIXTURES = 4  # that identify a team with no help from names
+AGREEMENT = 0.75  # the share of a name's fixtures that must point to one team
+FEWEST_FIXTURES = 4  # that identify a team with no help from names
 
 
 def learn_names(ours: list[Appearance], schedule: Schedule, given: Mapping[str, str]) -> dict[str, str]:
@@ -16,6 +16,13 @@ def learn_names(ours: list[Appearance], schedule: Schedule, given: Mapping[str, 
     names.learn(names.by_opponents)
     names.learn(names.by_schedule)
     names.learn(names.by_opponents)  # each team found by its schedule is a known opponent now
+    return names.teams
+
+
+def learn_from_opponents(ours: list[Appearance], schedule: Schedule, given: Mapping[str, str]) -> dict[str, str]:
+    """As `learn_names`, but a name is proven only by its matches with teams that are known."""
+    names = _Names(ours, schedule, given)
+    names.learn(names.by_opponents)
     return names.teams
 
 
@@ -63,11 +70,11 @@ class _Names:
         # One fixture could be a namesake's, such as the women's team, unless more bears it out.
         if count == 1 and not is_borne_out:
             return None
-        return team if count >= _AGREEMENT * fixtures else None
+        return team if count >= AGREEMENT * fixtures else None
 
     def by_schedule(self, name: str) -> str | None:
         """Only one team played on these days, at these grounds, with these scores."""
-        if len(self.played[name]) < _FEWEST_FIXTURES:
+        if len(self.played[name]) < FEWEST_FIXTURES:
             return None
         votes: Counter[str] = Counter()
         fixtures = 0
@@ -77,7 +84,7 @@ class _Names:
                 fixtures += 1
             alike = [known for known in candidates if ours.could_be(known) and ours.has_score_of(known)]
             votes.update({known.team for known in alike})
-        needed = max(_FEWEST_FIXTURES, _AGREEMENT * fixtures)
+        needed = max(FEWEST_FIXTURES, AGREEMENT * fixtures)
         fitting = [team for team, count in votes.items() if count >= needed]
         return fitting[0] if len(fitting) == 1 else None
 

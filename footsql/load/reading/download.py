@@ -10,14 +10,16 @@ MAX_WAIT_SECONDS = 30
 _BUSY = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
 
 
-def download(url: str, max_bytes: int, timeout: float) -> bytes:
-    """Return the file's bytes, or one more than `max_bytes` of them if it is longer."""
+def download(url: str, max_bytes: int, timeout: float, if_missing: str = "") -> bytes:
+    """Return the file's bytes, or one more than `max_bytes` of them if it is longer. `if_missing` advises on a 404."""
     from http.client import HTTPException
 
     try:
         return _get_when_free(url, max_bytes, timeout)
     except HTTPError as error:
         advice = "It is busy: try again later." if error.code in _BUSY else "Check the address."
+        if error.code == HTTPStatus.NOT_FOUND and if_missing:
+            advice = if_missing
         raise LoadError(f"The server answered {error.code} {error.reason}. {advice}") from error
     except (OSError, HTTPException) as error:
         reason = getattr(error, "reason", error)

@@ -43,6 +43,7 @@ class File:
     piped: bytes | None = None
     wanted: str = ""  # the one sheet, member or list that the user named
     standing: Standing = Standing.MEANT
+    if_missing: str = ""  # what to tell a user who did not type the address, if the server has no such file
 
     @property
     def is_url(self) -> bool:
@@ -74,7 +75,7 @@ class File:
         if self.piped is not None:
             return self.piped
         if self.is_url:
-            return download(self.name, MAX_BYTES, TIMEOUT_SECONDS)
+            return download(self.name, MAX_BYTES, TIMEOUT_SECONDS, self.if_missing)
         return _read(Path(self.name))
 
 
@@ -84,6 +85,8 @@ def find_files(sources: Iterable[object]) -> Iterator[File]:
         frame = as_frame(source)
         if frame is not None:
             yield File("DataFrame", frame)
+        elif isinstance(source, File):
+            yield source
         elif isinstance(source, list | tuple | Iterator):
             yield from find_files(source)
         elif isinstance(source, str | os.PathLike) and os.fspath(source):

@@ -24,6 +24,7 @@ class Reading:
     file: str = ""  # as the user named it
     origin: str = ""  # as it is recorded in `loads`
     digest: str = ""
+    recorded: dict[str, object] = field(default_factory=dict)  # what `loads` keeps of it, beside the options
 
 
 def require_rows(sheet: Sheet, what: str) -> None:

@@ -5,18 +5,20 @@ from collections.abc import Sequence
 
 from footsql.errors import LoadError, suggest
 from footsql.leagues import KNOWN_LEAGUES, MAIN_LEAGUES, OTHER_LEAGUES
+from footsql.load.reading.files import File
 from footsql.load.reading.result import Reading
 from footsql.load.reading.season_names import is_lone_year, season_option, winter_season
 
 _SITE = "https://www.football-data.co.uk"
 
 
-def addresses(league: str, seasons: Sequence[str], base_url: str | None) -> list[str]:
+def downloads(league: str, seasons: Sequence[str], base_url: str | None) -> list[File]:
     site = (base_url or os.environ.get("FOOTSQL_FETCH_URL") or _SITE).rstrip("/")
     if not site.lower().startswith(("http://", "https://")):
         raise LoadError(f"'{site}' is not a web address. It must start with https:// or http://.")
+    mirror = "" if site == _SITE else " If it should be there, check --base-url or FOOTSQL_FETCH_URL."
     if league in OTHER_LEAGUES:  # one file holds all their seasons
-        return [f"{site}/new/{league}.csv"]
+        return [File(f"{site}/new/{league}.csv", if_missing=f"It has no file of {league}.{mirror}")]
     if league not in MAIN_LEAGUES:
         codes = sorted(KNOWN_LEAGUES)
         raise LoadError(
@@ -24,7 +26,14 @@ def addresses(league: str, seasons: Sequence[str], base_url: str | None) -> list
         )
     if not seasons:
         raise LoadError(f"Name one or more seasons of {league}, such as 2021-22.")
-    return [f"{site}/mmz4281/{_folder(season)}/{league}.csv" for season in seasons]
+    files = []
+    for season in seasons:
+        advice = (
+            f"It has no file of {league} for {season_option(season)}. "
+            f"That season may not have begun, or may be older than its records of this league.{mirror}"
+        )
+        files.append(File(f"{site}/mmz4281/{_folder(season)}/{league}.csv", if_missing=advice))
+    return files
 
 
 def check_league(reading: Reading, league: str) -> None:

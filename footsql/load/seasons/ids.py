@@ -14,7 +14,7 @@ _SAME_TEAMS = "old.league = new.league AND " + " AND ".join(
 )
 # A corrected match is known both as its files have it and as the user does, since a later file may follow either.
 _KNOWN_BY = "match_id, league, season, match_date, home_team, away_team, home_goals, away_goals"
-_KNOWN = f"""(
+KNOWN = f"""(
     SELECT {_KNOWN_BY}, false AS is_users FROM {MATCHES.loaded}
     UNION ALL
     SELECT {_KNOWN_BY}, true FROM matches
@@ -47,7 +47,7 @@ def match_ids(engine: Engine, rows: str) -> pa.ChunkedArray:
 def _may_be_known(engine: Engine, rows: str, own_ids: str) -> bool:
     """Most files are of a new season, which is far quicker to see than to look up each of their matches."""
     nearby = engine.execute(f"""
-        SELECT 1 FROM {_KNOWN} old
+        SELECT 1 FROM {KNOWN} old
         JOIN (
             SELECT league, season, min(match_date) AS first_day, max(match_date) AS last_day FROM {rows} GROUP BY ALL
         ) new USING (league)
@@ -70,7 +70,7 @@ def _look_up(engine: Engine, rows: str) -> pa.ChunkedArray:
         ) new
         JOIN (SELECT load_id, min(match_date) AS first_day, max(match_date) AS last_day FROM {rows} GROUP BY ALL)
         USING (load_id)
-        LEFT JOIN {_KNOWN} old ON {_SAME_TEAMS} AND old.match_date = new.match_date
+        LEFT JOIN {KNOWN} old ON {_SAME_TEAMS} AND old.match_date = new.match_date
     """
     with scratch(engine, "footsql_found", looked_up):
         moved = register_pairs(engine, _moved(engine), "row_index", "match_id")
@@ -103,7 +103,7 @@ def _moved(engine: Engine) -> dict[int, int]:
                    old.home_goals IS NOT NULL AS was_played,
                    new.home_goals IS NOT NULL AS is_played,
                    old.home_goals = new.home_goals AND old.away_goals = new.away_goals AS same_score
-            FROM footsql_found new JOIN {_KNOWN} old ON {_SAME_TEAMS}
+            FROM footsql_found new JOIN {KNOWN} old ON {_SAME_TEAMS}
             WHERE new.match_id IS NULL
               AND old.match_id NOT IN (SELECT match_id FROM footsql_found WHERE match_id IS NOT NULL)
         )

@@ -9,6 +9,7 @@ from footsql.engine import Engine
 from footsql.load.kind import Job, given_options
 from footsql.load.ledger.tables import MATCHES, SHOTS
 from footsql.load.linking.links import link
+from footsql.load.linking.spellings import settle_spellings
 from footsql.load.loader import run_load
 from footsql.load.merging import MergedKind
 from footsql.load.reading import synonyms
@@ -16,9 +17,10 @@ from footsql.load.reading.grid import Grid
 from footsql.load.reading.labels import labels_of
 from footsql.load.reading.result import Reading
 from footsql.load.reading.roles import named_roles
-from footsql.load.report import Load
-from footsql.load.seasons.fetching import addresses, check_league
+from footsql.load.report import Load, Outcome
+from footsql.load.seasons.fetching import check_league, downloads
 from footsql.load.seasons.ids import match_ids, respell_teams
+from footsql.load.seasons.joining import join_teams
 from footsql.load.seasons.reader import read_seasons
 from footsql.load.seasons.stages import infer_stages, withdraw_stages
 
@@ -43,13 +45,16 @@ def fetch(engine: Engine, league: str, seasons: Sequence[str], base_url: str | N
         return reading
 
     job = Job(SeasonKind(), MATCHES.table, options={}, read=read)
-    return run_load(engine, job, addresses(code, seasons, base_url))
+    return run_load(engine, job, downloads(code, seasons, base_url))
 
 
 class SeasonKind(MergedKind):
     name = "seasons"
     ledger = MATCHES
     touches = (MATCHES, SHOTS)
+
+    def prepare(self, engine: Engine, readings: list[Reading], so_far: Outcome) -> list[Reading]:
+        return join_teams(engine, readings, so_far)
 
     def identify(self, engine: Engine, rows: pa.Table) -> pa.Table:
         rows = respell_teams(engine, rows)
@@ -59,5 +64,6 @@ class SeasonKind(MergedKind):
         return rows
 
     def refresh(self, engine: Engine) -> None:
+        settle_spellings(engine)
         infer_stages(engine)
         link(engine)

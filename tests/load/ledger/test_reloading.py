@@ -72,7 +72,12 @@ def test_unload_restores_a_row_that_was_typed_in(db, rows):
         db.unload(load.load_id)
 
 
-VERSIONS = ["2021-08-13,{},Z", "2021-08-13,{},Z,,,,early,2,3,4", "2021-09-20,{},Z,1,0", "2021-09-20,{},Z,2,0,7,late"]
+VERSIONS = [
+    "2021-08-13,{0},{0}2",
+    "2021-08-13,{0},{0}2,,,,early,2,3,4",
+    "2021-09-20,{0},{0}2,1,0",
+    "2021-09-20,{0},{0}2,2,0,7,late",
+]
 downloads = st.dictionaries(st.sampled_from("ABC"), st.sampled_from(VERSIONS), min_size=1)
 
 

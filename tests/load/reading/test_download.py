@@ -65,3 +65,9 @@ def test_every_try_goes_through_the_proxy_of_the_environment(db, site, monkeypat
     site.refusals += [(503, "1")]
     db.load_table("wages", f"{site.url}/wages.csv")
     assert site.asked == [f"{site.url}/wages.csv"] * 2  # only a proxy is sent the whole address
+
+
+def test_a_season_that_the_site_lacks_is_named(db, site):
+    site.refusals += [(404, None)]
+    with pytest.raises(footsql.Error, match=r"404.*no file of E0 for 2031-32\. That season may not have begun"):
+        db.fetch("E0", "2031-32", base_url=site.url)
