@@ -36,6 +36,9 @@ class Replacement:
             kept = upgrading.search_in_rereading(engine, ledger, outdated, rows, pairs, self._reading)
             if kept:
                 self._notes.append(_doubt_note(kept, self.load_id))
+            if outdated.was_mislabelled:  # a row that another load holds too does belong where it is
+                shared = rereading.held_by_others(engine, ledger, outdated.load_id)
+                pairs = {old_id: new_id for old_id, new_id in pairs.items() if old_id not in shared}
             rereading.renumber(engine, ledger, pairs)
 
         self._before = self._fingerprints(rows)

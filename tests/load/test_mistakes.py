@@ -1,5 +1,6 @@
 """A file given to the wrong command, or under the wrong label."""
 
+import pandas as pd
 import pytest
 
 import footsql
@@ -42,3 +43,24 @@ def test_a_corrected_label_replaces_the_earlier_load(db, rows, shared, kind, fil
     with new_database() as fresh:
         getattr(fresh, f"load_{kind}")(path, **right)
         assert rows(counts) == fresh.sql(counts).fetchall()
+
+
+@pytest.mark.parametrize("kind", ["players", "seasons"])
+def test_a_corrected_label_leaves_the_rows_of_the_files_that_it_was_mixed_with(db, rows, shared, kind):
+    if kind == "players":
+        table, values = "player_seasons", "player, team, minutes"
+        other, mistaken = (shared / "data/players" / name for name in ("blank-first-line.txt", "two-header-rows.csv"))
+        right = {"league": "E0", "season": "2019-20"}
+    else:
+        table, values = "matches", "match_date, home_team, home_goals, home_shots"
+        other = shared / "data/seasons/la-liga/season-2122.csv"
+        mistaken = pd.read_csv(other).iloc[:50, :8]
+        right = {"league": "SP1", "season": "2021-22"}
+    wrong = {"league": "E0", "season": "2021-22"}
+    state = f"SELECT league, season, {values} FROM {table} ORDER BY ALL"
+    for file, labels in [(other, wrong), (mistaken, wrong), (mistaken, right)]:
+        getattr(db, f"load_{kind}")(file, **labels)
+    with new_database() as fresh:
+        for file, labels in [(other, wrong), (mistaken, right)]:
+            getattr(fresh, f"load_{kind}")(file, **labels)
+        assert rows(state) == fresh.sql(state).fetchall()

@@ -18,6 +18,7 @@ class Outdated(NamedTuple):
 
     load_id: int
     changed_options: set[str]
+    was_mislabelled: bool = False  # it was given another league or season, rather than none
 
 
 @dataclass
@@ -50,7 +51,8 @@ def earlier_loads(engine: Engine, job: Job, ledger: Ledger, digests: list[str]) 
             changed.add("provider")
 
         if changed or new_labels:
-            earlier.outdated.append(Outdated(load_id, changed | new_labels))
+            was_mislabelled = any(name in before for name in new_labels)
+            earlier.outdated.append(Outdated(load_id, changed | new_labels, was_mislabelled))
         elif is_old and not drops_labels:
             earlier.outdated.append(Outdated(load_id, set()))
         else:

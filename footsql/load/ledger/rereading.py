@@ -60,6 +60,12 @@ def renumber(engine: Engine, ledger: Ledger, pairs: dict[int, int]) -> None:
     """)
 
 
+def held_by_others(engine: Engine, ledger: Ledger, load_id: int) -> set[int]:
+    """Return the ids of rows that any other load has a claim on."""
+    query = f"SELECT {ledger.id} FROM {ledger.claims} WHERE load_id <> {load_id}"
+    return {row_id for (row_id,) in engine.execute(query)}
+
+
 def left_over(engine: Engine, ledger: Ledger, load_id: int) -> int:
     """Count the edited rows that found no counterpart in the new reading."""
     outlived = f"(FROM {ledger.loaded} WHERE load_id IS NULL)"
