@@ -14,7 +14,7 @@ DATA = """
     FROM range(20) AS home(h), range(20) AS away(a) WHERE h <> a;
     CREATE MODEL ratings USING team_ratings() AS FROM matches;
     CREATE MODEL long USING ols('y ~ x') AS FROM numbers LIMIT 1500000;
-    CREATE MODEL medium USING ols('y ~ x') AS FROM numbers LIMIT 500000;
+    CREATE MODEL medium USING ols('y ~ x') AS FROM numbers LIMIT 450000;
     CREATE MODEL padded USING ols('y ~ x') AS SELECT *, repeat('a', 2000) || i AS remark FROM numbers LIMIT 100000;
 """
 MANY_TEAMS = """(
@@ -61,10 +61,10 @@ def test_sessions_share_the_limit_and_get_it_back(small):
     query = "SELECT count(*) FROM residuals('medium')"
     with small.connect("rita") as first, small.connect("ann") as second:
         with first.transaction():
-            assert one(first, query) == 500_000
+            assert one(first, query) == 450_000
             with pytest.raises(psycopg.errors.OutOfMemory, match="is left of the"):
                 second.execute(query)
-        assert one(second, query) == 500_000
+        assert one(second, query) == 450_000
 
 
 def test_fits_that_follow_each_other_do_not_add_up(small):
