@@ -1,6 +1,7 @@
 """Runs the benchmarks and prints their tables: `python -m benchmarks [NAME...]`."""
 
 import compileall
+import logging
 import sys
 import tempfile
 from pathlib import Path
@@ -20,6 +21,7 @@ def main(names: list[str]) -> None:
     if unknown := set(names) - BENCHMARKS.keys():
         sys.exit(f"There is no {', '.join(unknown)}. The benchmarks are: {', '.join(BENCHMARKS)}.")
     compileall.compile_dir(Path(footsql.__file__).parent, quiet=1)  # as an install does, and the peers have
+    logging.disable(logging.INFO)  # one peer turns it on, which would slow another
     header = "| job | footsql, s | peers, s | fastest peer / footsql |\n| --- | --- | --- | --- |\n"
     for name in names or BENCHMARKS:
         print(end="" if BENCHMARKS[name] in RACES else "\n")

@@ -146,7 +146,7 @@ def season_odds(folder: Path) -> Iterator[Race]:
         db.load_seasons([seasons_folder() / f"la-liga/season-{year}{year + 1}.csv" for year in range(20, 23)])
         db.sql("CREATE MODEL r USING team_ratings() AS FROM matches WHERE match_date < '2023-01-01'")
         query = "SELECT count(*) FROM simulate_season('r', 'SP1', '2022-23', as_of := DATE '2023-01-01')"
-        yield race("`simulate_season`, one league from New Year", {"footsql": lambda: db.sql(query).fetchone()}, 7)
+        yield race("`simulate_season`, La Liga from New Year", {"footsql": lambda: db.sql(query).fetchone()}, 7)
 
 
 def over_the_wire(folder: Path) -> Iterator[Race]:
