@@ -62,20 +62,17 @@ def cold_command(folder: Path) -> Iterator[Race]:
         (folder / "ols.R").write_text(_R)
         yield race("the same, against R", ours | {"R": partial(printed, "Rscript", folder / "ols.R", file)}, 7)
 
-    def succeeds(statement: str) -> bool:
-        return bool(
-            subprocess.run(
-                [sys.executable, "-m", "footsql", "--db", path, "sql", statement], capture_output=True, check=True
-            )
-        )
+    def status(statement: str) -> int:
+        command = [sys.executable, "-m", "footsql", "--db", str(path), "sql", statement]
+        return subprocess.run(command, capture_output=True, check=True).returncode
 
     # The answers differ, so these only compare the times.
     create = "CREATE OR REPLACE MODEL m USING {}('" + FORMULA + "') AS FROM match_totals"
-    ols = {"footsql's `ols`": partial(succeeds, create.format("ols"))}
+    ols = {"footsql's `ols`": partial(status, create.format("ols"))}
     others = {kind: create.format(kind) for kind in ("quantile_regression", "robust_regression", "ordered_logistic")}
     others["residual_tests"] = "FROM residual_tests('m')"
     for name, statement in others.items():
-        yield race(f"a cold `{name}`", {"footsql": partial(succeeds, statement), **ols}, 7)
+        yield race(f"a cold `{name}`", {"footsql": partial(status, statement), **ols}, 7)
 
 
 def loading(folder: Path) -> Iterator[Race]:

@@ -55,7 +55,7 @@ class Activity:
         return name
 
     def hold(self, relation: duckdb.DuckDBPyRelation) -> str:
-        """They are not registered, as that makes a view, and DuckDB would spell them out to whoever lists the views."""
+        """Return a query for the rows. Registering them would make a view, whose listed SQL spells out every row."""
         rows = relation.materialize()
         self._held.append(rows)  # the query works for as long as this lives
         return rows.sql_query()
