@@ -18,7 +18,8 @@ from footsql.stats.matrix import Matrix, apply_inverse, assemble, diagonal, inve
 from footsql.stats.stopping import checkpoint
 
 _MAX_STEPS = 2000
-_CLOSED_GAP = 1e-11  # a row, in units of the typical residual
+_CLOSED_GAP = 2e-11  # a row, in units of the typical residual
+_EXTREME = 1e-8  # a quantile beyond this has the same fit, with no row outside it, but is lost in rounding
 _OF_THE_WAY = 0.9  # to the nearest bound. Going nearer takes several times the steps when the tails are heavy
 _ON_THE_FIT = 1e-6  # a residual, in the same units
 _SINGULAR = 1e-14  # a pivot's share of its diagonal entry
@@ -45,6 +46,7 @@ def pinball_loss(residuals: Floats, quantile: float) -> float:
 
 def fit_quantile(x: Floats, y: Floats, quantile: float) -> QuantileFit | None:
     """The coefficients that minimise the pinball loss. None if the search did not end."""
+    quantile = min(max(quantile, _EXTREME), 1 - _EXTREME)
     matrix = Matrix(x.T[None], None)
     beta = _regress(matrix, _root(matrix, None), y)
     unit = np.abs(y - x @ beta).mean()
@@ -80,7 +82,7 @@ def _search(matrix: Matrix, y: Floats, quantile: float) -> Floats | None:
         checkpoint()
         products = point.room * point.prices
         gap = products.mean()
-        if gap < _CLOSED_GAP:
+        if gap < _CLOSED_GAP * min(quantile, 1 - quantile):  # the loss itself shrinks towards either end
             return point.beta
         weights = 1 / (point.prices / point.room).sum(axis=0)
         root = _root(matrix, weights)

@@ -46,6 +46,12 @@ def test_how_far_out_a_wild_value_lies_changes_nothing(db, wild):
     assert fit(db, {"y": y, "x": x}, "y ~ x", 0.5).df().to_numpy() == pytest.approx(expected.to_numpy(), rel=1e-8)
 
 
+@pytest.mark.parametrize(("quantile", "extreme"), [(1e-12, min), (1e-6, min), (1 - 1e-9, max)])
+def test_a_quantile_beyond_the_rows_is_their_extreme(db, quantile, extreme):
+    y = np.sin(np.arange(50))
+    assert fit(db, {"y": y}, "y ~ 1", quantile).fetchone()[0] == pytest.approx(extreme(y), abs=1e-9)
+
+
 def test_a_response_with_few_values_gets_a_warning(db):
     rng = np.random.default_rng(6)
     rows = {"x": rng.normal(size=380), "goals": rng.poisson(1.4, 380), "passes": rng.poisson(400, 380)}
