@@ -227,7 +227,7 @@ def _is_worth_sampling(data: Data) -> bool:
 
 
 def _solve_from_sample(data: Data, family: Family, penalty: Penalty) -> Solution | None:
-    """A sample brings Newton's method within two or three steps of the end. None if it is no guide to the rest."""
+    """Start Newton's method near the end, from a sample's fit. None if it is no guide to the rest."""
     rough = solve(data.sample(_SAMPLE_STRIDE), family, penalty.scaled(1 / _SAMPLE_STRIDE))
     if rough.failed.any() or not rough.kept.all():
         return None
@@ -237,12 +237,9 @@ def _solve_from_sample(data: Data, family: Family, penalty: Penalty) -> Solution
 
 
 def _borrowed_steps(data: Data, penalty: Penalty, rough: Solution) -> Floats:
-    """Step on all rows with the sample's curvature, for a third of the work of Newton's steps.
-
-    Each cuts the gain by about the same factor. They stop where Newton's method should need a single pass.
-    """
+    """Step on all rows with the sample's curvature, for a third of the work of Newton's steps."""
     solution = rough
-    last_gain = np.nan
+    last_gain = None
     for _ in range(_BORROWED_STEPS):
         score = data.total(partial(_score, solution))["score"] - penalty.gradient(solution.beta, rough.coordinates)
         step = apply_inverse(rough.root, score) / _SAMPLE_STRIDE
@@ -251,11 +248,18 @@ def _borrowed_steps(data: Data, penalty: Penalty, rough: Solution) -> Floats:
             break
         solution = replace(solution, beta=solution.beta + step)
         gain = np.vecdot(step, score).item()
-        progress = gain / last_gain
-        if progress > _GOOD_PROGRESS or gain * progress < _EPSILON * _DEVIANCE_CAP or not gain:
+        if not gain or (last_gain and _is_newtons_turn(gain, last_gain)):
             break
         last_gain = gain
     return solution.beta
+
+
+def _is_newtons_turn(gain: float, last_gain: float) -> bool:
+    """Each borrowed step cuts the gain by about the same factor, which foretells the next one's."""
+    factor = gain / last_gain
+    is_slow = factor > _GOOD_PROGRESS
+    needs_one_pass = gain * factor < _EPSILON * _DEVIANCE_CAP
+    return is_slow or needs_one_pass
 
 
 def _score(solution: Solution, block: Block) -> Summary:
