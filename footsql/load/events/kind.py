@@ -27,6 +27,7 @@ from footsql.load.shots.kind import ShotKind
 
 _SHELF = "footsql_meta.replaced_events"  # they come back if the file that replaced them is unloaded
 _Files = dict[int, FeedReading]  # by load id
+_Loads = dict[str, int]  # load ids, by their files' digests
 
 
 class EventKind(ShotKind):
@@ -51,9 +52,7 @@ class EventKind(ShotKind):
 
     def _store_group(self, engine: Engine, job: Job, readings: list[FeedReading]) -> list[Load]:
         """The files have no match in common."""
-        relabelled = self._take_back_relabelled(engine, job, readings)
-        query = "SELECT digest, load_id FROM loads WHERE kind = ? AND list_contains(?, digest)"
-        earlier: dict[str, int] = dict(engine.execute(query, [self.name, [each.digest for each in readings]]))
+        earlier, relabelled = self._settle_earlier_loads(engine, job, readings)
         fresh = [reading for reading in readings if reading.digest not in earlier]
         files = dict(zip(history.new_ids(engine, len(fresh)), fresh))
         replaced = self._insert(engine, files) if files else {}
@@ -73,16 +72,18 @@ class EventKind(ShotKind):
         history.record(engine, job, [(loads[reading.digest], reading) for reading in fresh])
         return [loads.get(each.digest) or history.repeat(job, each, earlier[each.digest]) for each in readings]
 
-    def _take_back_relabelled(self, engine: Engine, job: Job, readings: list[FeedReading]) -> dict[str, int]:
-        """Undo the loads of these files under another league or season, and return each file's."""
+    def _settle_earlier_loads(self, engine: Engine, job: Job, readings: list[FeedReading]) -> tuple[_Loads, _Loads]:
+        """Return these files' loads that stand, and those that had another league or season and are now undone."""
         query = "SELECT digest, load_id, options FROM loads WHERE kind = ? AND list_contains(?, digest)"
-        taken = {}
+        standing, relabelled = {}, {}
         for digest, load_id, options in engine.execute(query, [self.name, [each.digest for each in readings]]):
             if changed_labels(json.loads(options), job.options):
                 self.take_back(engine, job.table, load_id)
                 history.forget(engine, load_id)
-                taken[digest] = load_id
-        return taken
+                relabelled[digest] = load_id
+            else:
+                standing[digest] = load_id
+        return standing, relabelled
 
     def _insert(self, engine: Engine, files: _Files) -> dict[int, tuple[int, int]]:
         """Return how many matches and events of earlier loads each load replaces."""
